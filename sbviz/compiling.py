@@ -1,0 +1,53 @@
+"""How kernels are compiled and cached.
+
+Kernels release the GIL and allocate nothing: without numba's reference counts, taking a row of
+an array is free. They use no fast-math, so NaN and infinity survive and sums keep their order.
+"""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+Compiled = TypeVar("Compiled", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+@functools.cache
+def _sources_digest(core: Path) -> bytes:
+    """A digest of a core's modules and of the base modules, which its kernels may call."""
+    sources = sorted([*core.glob("*.py"), *Path(__file__).parent.glob("[a-z]*.py")])
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
+
+
+def kernel(function: Compiled) -> Compiled:
+    """Compile a function that Python calls, and keep the result on disk where that is possible."""
+    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+    with contextlib.suppress(RuntimeError):  # raised when no cache folder is writable
+        cache: Any = FunctionCache(function)  # type: ignore[no-untyped-call]
+        # numba watches only the kernel's own file, and would keep stale copies of its callees.
+        cache._cache_file._source_stamp = _sources_digest(Path(inspect.getfile(function)).parent)
+        dispatcher._cache = cache
+    return cast(Compiled, dispatcher)
+
+
+def step(function: Compiled) -> Compiled:
+    """Make a function callable from kernels. It is compiled into them, with no Python entry."""
+    return cast(Compiled, register_jitable(**_OPTIONS)(function))  # type: ignore[no-untyped-call]
+
+
+def viewing_step(function: Compiled) -> Compiled:
+    """A step that returns a view of an argument, which numba allows only with counts compiled in.
+
+    Arrays that came through a kernel carry no count, so nothing is counted when it runs.
+    """
+    options = _OPTIONS | {"_nrt": True}
+    return cast(Compiled, register_jitable(**options)(function))  # type: ignore[no-untyped-call]

@@ -1,0 +1,1 @@
+"""Semantic-backpropagation genetic programming: numba kernels and the loop around them."""

@@ -1,0 +1,166 @@
+"""Vector loops over rows, made from numpy expressions.
+
+An expression is called once, while compiling, on `Lanes` objects that emit LLVM's portable vector
+instructions. Unlike an auto-vectorised loop, this fixes the order of every sum, whatever the
+processor, and compiles in milliseconds. Rows are padded to a multiple of `LANES`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from sbviz.gp.tree import Floats
+
+LANES = 16
+
+_INDEX = ir.IntType(64)
+_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
+_ARITHMETIC = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv"}
+_COMPARISONS = {"less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">="}
+_COMPARISONS["equal"] = "=="
+_INSTRUCTIONS = {"sqrt": "sqrt", "absolute": "fabs", "rint": "rint"}
+
+
+def padded_length(rows: int) -> int:
+    return -(-rows // LANES) * LANES
+
+
+def padded(values: Floats, fill: float | None = None) -> Floats:
+    """Fill the last axis up. By default the first row is repeated, so no new value appears."""
+    rows = values.shape[-1]
+    result = aligned_empty((*values.shape[:-1], padded_length(rows)), np.float64)
+    result[..., :rows] = values
+    result[..., rows:] = values[..., :1] if fill is None else fill
+    return result
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: type[np.generic] = np.float64) -> Any:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    length = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.empty(length + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + length].view(dtype).reshape(shape)
+
+
+def shuffle(builder: Any, first: Any, second: Any, picks: Sequence[int]) -> Any:
+    """A vector of elements picked from two vectors laid end to end."""
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), list(picks))
+    return builder.shuffle_vector(first, second, mask)
+
+
+def vector_at(builder: Any, data: Any, index: Any) -> Any:
+    """A pointer to `LANES` elements of an array's data."""
+    element = builder.gep(data, [index])
+    return builder.bitcast(element, ir.VectorType(element.type.pointee, LANES).as_pointer())
+
+
+class Lanes(NDArrayOperatorsMixin):
+    """`LANES` rows of a column. Computing with it emits the instructions that would."""
+
+    def __init__(self, builder: Any, vector: Any) -> None:
+        self.builder, self.vector = builder, vector
+
+    def vector_of(self, operand: Any) -> Any:
+        if isinstance(operand, Lanes):
+            return operand.vector
+        return ir.Constant(_DOUBLES, [float(operand)] * LANES)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **_: Any) -> "Lanes":
+        builder, name = self.builder, ufunc.__name__
+        operands = [self.vector_of(operand) for operand in inputs]
+        if name in _ARITHMETIC:
+            result = getattr(builder, _ARITHMETIC[name])(*operands)
+        elif name in _COMPARISONS:
+            result = builder.fcmp_ordered(_COMPARISONS[name], *operands)
+        elif name == "negative":
+            result = builder.fneg(*operands)
+        elif name in _INSTRUCTIONS:
+            result = self._call(f"llvm.{_INSTRUCTIONS[name]}.v{LANES}f64", operands)
+        else:  # the C library's function of that name, lane by lane
+            result = operands[0]
+            for lane in map(_INDEX, range(LANES)):
+                numbers = [builder.extract_element(operand, lane) for operand in operands]
+                value = self._call(name.replace("arc", "a"), numbers)
+                result = builder.insert_element(result, value, lane)
+        return Lanes(builder, result)
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, keywords: Any) -> Any:
+        if function is not np.where:
+            return NotImplemented
+        return Lanes(self.builder, self.builder.select(*map(self.vector_of, arguments)))
+
+    def _call(self, name: str, operands: list[Any]) -> Any:
+        signature = ir.FunctionType(operands[0].type, [operand.type for operand in operands])
+        function = cgutils.get_or_insert_function(self.builder.module, signature, name)
+        function.attributes.add("readnone")  # lets LLVM drop a repeated call
+        return self.builder.call(function, operands)
+
+
+def _reader(context: Any, builder: Any, kind: Any, operand: Any) -> Callable[[Any], Lanes]:
+    """How to get an operand's lanes at a row. A number, or a row of one vector, is repeated."""
+    if not isinstance(kind, types.Array):
+        number = context.cast(builder, operand, kind, types.float64)
+        first = builder.insert_element(ir.Constant(_DOUBLES, None), number, _INDEX(0))
+        repeated = Lanes(builder, shuffle(builder, first, first, [0] * LANES))
+        return lambda row: repeated
+    array = context.make_array(kind)(context, builder, operand)
+    is_one_vector = builder.icmp_signed("==", array.nitems, _INDEX(LANES))
+    mask = builder.select(is_one_vector, _INDEX(0), _INDEX(-1))
+    return lambda row: Lanes(
+        builder, builder.load(vector_at(builder, array.data, builder.and_(row, mask)), align=8)
+    )
+
+
+def _store(builder: Any, vector: Any, pointer: Any) -> None:
+    if pointer.type.pointee != _DOUBLES:
+        whole = builder.fptosi(vector, ir.VectorType(ir.IntType(32), LANES))
+        vector = builder.trunc(whole, pointer.type.pointee)
+    builder.store(vector, pointer, align=2)
+
+
+def _total(builder: Any, vector: Any) -> Any:
+    while (half := vector.type.count // 2) > 0:
+        halves = (shuffle(builder, vector, vector, range(at, at + half)) for at in (0, half))
+        vector = builder.fadd(*halves)
+    return builder.extract_element(vector, _INDEX(0))
+
+
+def row_loop(bodies: Sequence[Callable[..., Any]], *, sums: int = 0, writes: bool = True) -> Any:
+    """Make `loop(choice, operands)` for kernels, which applies `bodies[choice]` to every row.
+
+    The first operand sets the number of rows. If the loop `writes`, that operand is not passed to
+    the body but receives its first result. The body's other results are summed and returned.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kinds, operands = signature.args[1], cgutils.unpack_tuple(builder, arguments[1])
+        first = context.make_array(kinds[0])(context, builder, operands[0])
+        readers = [_reader(context, builder, *pair) for pair in zip(kinds, operands, strict=True)]
+        totals = [cgutils.alloca_once_value(builder, _DOUBLES(None)) for _ in range(sums)]
+        done = builder.append_basic_block()
+        switch = builder.switch(arguments[0], done)
+        for choice, body in enumerate(bodies):
+            builder.position_at_end(builder.append_basic_block())
+            switch.add_case(choice, builder.block)
+            with cgutils.for_range_slice(builder, _INDEX(0), first.nitems, _INDEX(LANES)) as at:
+                inputs = [read(at[0]) for read in readers[writes:]]
+                results = [inputs[0].vector_of(result) for result in body(*inputs)]
+                if writes:
+                    _store(builder, results.pop(0), vector_at(builder, first.data, at[0]))
+                for total, term in zip(totals, results, strict=True):
+                    builder.store(builder.fadd(builder.load(total), term), total)
+            builder.branch(done)
+        builder.position_at_end(done)
+        results = [_total(builder, builder.load(total)) for total in totals]
+        return context.make_tuple(builder, signature.return_type, results)
+
+    def loop(typing_context: Any, choice: Any, operands: Any) -> Any:
+        return types.Tuple([types.float64] * sums)(types.int64, types.unliteral(operands)), emit
+
+    return intrinsic(loop)
