@@ -1,3 +1,5 @@
 from .errors import InputError as InputError
 from .errors import SbvizError as SbvizError
 from .tables import Data as Data
+from .tables import load_dataset as load_dataset
+from .tables import read_table as read_table

@@ -1,7 +1,25 @@
 """Settings and fixtures for all tests."""
 
+from urllib.parse import urlsplit
+
+import pytest
+import requests
 from hypothesis import settings
 
 # Repeatable, and without deadlines: a kernel's first call includes its compilation.
 settings.register_profile("sbviz", deadline=None, derandomize=True, database=None, max_examples=50)
 settings.load_profile("sbviz")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _downloads_stay_on_this_machine():
+    get = requests.get
+
+    def get_from_loopback(url, **options):
+        if urlsplit(url).hostname != "127.0.0.1":
+            pytest.fail(f"Tests must not download {url}")
+        return get(url, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(requests, "get", get_from_loopback)
+        yield

@@ -2,5 +2,15 @@
 
 from sbviz.tables.columns import input_matrix
 from sbviz.tables.data import TEST_SHARE, Data
+from sbviz.tables.datasets import DATASETS, load_dataset
+from sbviz.tables.reading import read_frame, read_table
 
-__all__ = ["TEST_SHARE", "Data", "input_matrix"]
+__all__ = [
+    "DATASETS",
+    "TEST_SHARE",
+    "Data",
+    "input_matrix",
+    "load_dataset",
+    "read_frame",
+    "read_table",
+]

@@ -83,14 +83,17 @@ def _matrix(frame: pd.DataFrame, names: Sequence[str]) -> Floats:
 def _finite_numbers(cells: "pd.Series[Any]", name: str) -> Floats:
     if cells.dtype.kind in "cmM":
         raise InputError(f"Column {name!r} holds {cells.dtype} values, not real numbers.")
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    # Text is never converted here: only the reader of a file knows what "1.234" means in it.
+    is_text = np.array([isinstance(cell, str) for cell in cells] if cells.dtype.kind == "O" else [])
+    numeric = cells.astype(object).mask(is_text) if is_text.any() else cells
+    numbers = pd.to_numeric(numeric, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if np.isfinite(numbers).all():
         return numbers
     row = int(np.argmin(np.isfinite(numbers)))
     if pd.isna(cells.iloc[row]):
         found = "a missing value (NaN)"
     else:
-        found = "infinity" if np.isinf(numbers[row]) else repr(cells.iloc[row])
+        found = "infinity" if np.isinf(numbers[row]) else f"the text {str(cells.iloc[row])!r:.60}"
     raise InputError(
         f"Column {name!r} has {found} in row {cells.index[row]}, where a finite number is needed."
     )

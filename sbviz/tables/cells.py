@@ -1,0 +1,115 @@
+"""From a file's bytes to a grid of text cells, with rows numbered as in a spreadsheet."""
+
+import csv
+import io
+from decimal import Decimal
+from itertools import islice
+
+import pandas as pd
+
+from sbviz.errors import InputError, unknown_name
+
+HEAD_ROWS = 200
+"""How many rows decide the dialect and the layout."""
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_SEPARATORS = ",;\t |"
+_CHUNK_ROWS = 20_000
+
+
+def text_cells(raw: bytes, separator: str | None, encoding: str | None) -> tuple[pd.DataFrame, str]:
+    """The cells of a CSV-like file, and its separator."""
+    content = _as_utf8(raw, encoding)
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8")
+    head = list(islice(filter(str.strip, lines), HEAD_ROWS))
+    if not head:
+        raise InputError("The file is empty.")
+    separator = separator or _find_separator(head)
+    if len(separator) != 1:
+        raise InputError(f"separator must be one character, not {separator!r}.")
+    try:
+        width = max(map(len, csv.reader(head, delimiter=separator, skipinitialspace=True)))
+        chunks = pd.read_csv(
+            io.BytesIO(content),
+            sep=r"\s+" if separator == " " else separator,
+            names=range(width),
+            index_col=False,
+            dtype=str,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            chunksize=_CHUNK_ROWS,
+        )
+        return _tidy(pd.concat(chunks)), separator
+    except (pd.errors.ParserError, csv.Error) as error:
+        cause = str(error).rpartition("error: ")[2].strip()
+        raise InputError(
+            f"The file is not a table with {separator!r} between cells: {cause}."
+        ) from error
+
+
+def workbook_cells(raw: bytes, sheet: str | None) -> pd.DataFrame:
+    """The cells of the named sheet of an xlsx file, or of its only sheet with numbers."""
+    try:
+        sheets = pd.read_excel(
+            io.BytesIO(raw), None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
+    except Exception as error:  # the reader has no error class of its own
+        raise InputError(
+            "The file is not a readable xlsx workbook. Save it as xlsx or CSV."
+        ) from error
+    if sheet is None:
+        names = [name for name, cells in sheets.items() if cells.map(_is_number).any(axis=None)]
+        if len(names) > 1:
+            raise InputError(
+                f"Several sheets hold numbers: {', '.join(map(repr, names))}. "
+                "Choose one with the option sheet."
+            )
+        sheet = (names or list(sheets))[0]
+    if sheet not in sheets:
+        raise unknown_name("sheet", sheet, sheets)
+    return _tidy(sheets[sheet].map(_as_text).astype(str))
+
+
+def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
+    import charset_normalizer
+
+    candidates = [encoding] if encoding else _ENCODINGS
+    match = charset_normalizer.from_bytes(raw, cp_isolation=candidates, threshold=1.0).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "Save it as CSV, xlsx or Parquet, or name its encoding with the option encoding."
+        )
+    return str(match).encode()
+
+
+def _find_separator(head: list[str]) -> str:
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect("".join(head[:40]), delimiters=_SEPARATORS)
+    if dialect is None:
+        raise InputError("It is unclear what separates the cells. Say with the option separator.")
+    # A file of one column has no separator, and its commas are parts of numbers.
+    return str(dialect.delimiter or "\t")
+
+
+def _is_number(cell: object) -> bool:
+    return type(cell) in {int, float}
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float) and not pd.isna(cell):
+        # Without a decimal mark, a true number reads the same whichever mark typed cells use.
+        negative, digits, exponent = Decimal(repr(cell)).as_tuple()
+        return f"{'-' * negative}{''.join(map(str, digits))}e{exponent}"
+    return str(cell)
+
+
+def _tidy(cells: pd.DataFrame) -> pd.DataFrame:
+    cells = cells.fillna("").apply(lambda column: column.str.strip())
+    cells.index += 1
+    filled = cells != ""
+    if not filled.any(axis=None):
+        raise InputError("The file is empty.")
+    return cells[filled.any(axis=1)].drop(columns=cells.columns[~filled.any()])

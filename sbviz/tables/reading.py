@@ -1,0 +1,100 @@
+"""One reader for users' files: CSV and its relatives, xlsx and Parquet."""
+
+import io
+import os
+from pathlib import Path
+from typing import TypeAlias, TypedDict, Unpack
+
+import pandas as pd
+
+from sbviz.errors import InputError, unknown_name
+from sbviz.tables.cells import text_cells, workbook_cells
+from sbviz.tables.columns import named_inputs
+from sbviz.tables.layout import table_body
+from sbviz.tables.numbers import find_decimal_mark, to_numbers
+
+Source: TypeAlias = str | os.PathLike[str] | bytes
+Table: TypeAlias = "tuple[pd.DataFrame, pd.Series[float]]"
+
+
+class ReadOptions(TypedDict, total=False):
+    """What can be said about a file that is ambiguous. All are found from the file by default."""
+
+    separator: str | None
+    decimal: str | None
+    header: int | None
+    encoding: str | None
+    sheet: str | None
+
+
+def read_table(source: Source, target: str | None = None, **options: Unpack[ReadOptions]) -> Table:
+    """The inputs and the target of a file, as a DataFrame and a Series of finite numbers.
+
+    `source` is the path, or the bytes, of a CSV, TSV, xlsx or Parquet file. The target is the last
+    column by default. Where a file is ambiguous, the error names the option that settles it:
+    `separator`, `decimal` ("." or ","), `header` (the row of the names, from 1; 0 for none),
+    `encoding` or `sheet`.
+    """
+    frame = read_frame(source, **options)
+    if frame.shape[1] < 2:
+        raise InputError(
+            "The file has one column, but an input and a target are needed. "
+            "If it has more, set the option separator."
+        )
+    values, names = named_inputs(frame)
+    checked = pd.DataFrame(values, columns=names, copy=False)
+    y = checked.pop(names[-1] if target is None else find_column(target, names))
+    return checked, y
+
+
+def read_frame(
+    source: Source,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    """All of a file's table, indexed by the rows' numbers in the file.
+
+    Missing cells are NaN and text stays text. Without a header, the columns are numbered from 0.
+    """
+    if decimal not in {None, ".", ","}:
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
+    raw = source if isinstance(source, bytes) else _read_bytes(Path(source).expanduser())
+    if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
+        return _parquet_frame(raw)
+    if raw.startswith(b"PK\3\4"):
+        cells = workbook_cells(raw, sheet)
+    else:
+        cells, separator = text_cells(raw, separator, encoding)
+    body = table_body(cells, header)
+    mark = decimal or find_decimal_mark(body, points_are_usual=separator != ";")
+    columns = [to_numbers(column, mark) for _, column in body.items()]
+    return pd.concat(columns, axis=1)
+
+
+def find_column(wanted: str, names: tuple[str, ...]) -> str:
+    """The column of that name, or the only one that differs from it in letter case or padding."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if name.casefold() == " ".join(str(wanted).casefold().split())]
+    if len(alike) != 1:
+        raise unknown_name("column", wanted, names)
+    return alike[0]
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _parquet_frame(raw: bytes) -> pd.DataFrame:
+    try:
+        frame = pd.read_parquet(io.BytesIO(raw))
+    except (OSError, ValueError) as error:
+        raise InputError(f"The Parquet file is damaged: {error}") from error
+    return frame.set_axis(range(1, len(frame) + 1))
