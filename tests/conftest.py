@@ -6,6 +6,8 @@ import pytest
 import requests
 from hypothesis import settings
 
+pytest_plugins = ["tests.browser_fixtures"]
+
 # Repeatable, and without deadlines: a kernel's first call includes its compilation.
 settings.register_profile("sbviz", deadline=None, derandomize=True, database=None, max_examples=50)
 settings.load_profile("sbviz")

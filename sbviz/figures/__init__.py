@@ -1,0 +1,1 @@
+"""Plain functions from records to plotly figures or SVG."""

@@ -1,0 +1,29 @@
+"""Users' text, and numbers, made ready for a page or a plot."""
+
+import html
+import re
+
+_FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def html_text(text: object) -> str:
+    """Text that stays text in HTML or SVG, in an element or in a quoted attribute."""
+    return html.escape(_FORBIDDEN_IN_XML.sub("\ufffd", str(text)))
+
+
+def plot_text(text: object) -> str:
+    """Text that stays text in a plotly title, legend, label or hover template."""
+    # plotly shows &quot; literally, and reads %{...} and $...$ as markup.
+    return html.escape(str(text), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number for reading: few digits, a true minus sign, no exponent below a million."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    text = f"{value:.0f}" if 10**digits <= abs(rounded) < 1e6 else f"{rounded:.{digits}g}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
+
+
+def shortened(text: str, length: int) -> str:
+    """The text, cut to at most `length` characters with an ellipsis."""
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,1 @@
+"""Notebook widgets. They show figures and pass on clicks, and do no arithmetic."""
