@@ -1,13 +1,18 @@
 """A tree together with the names of its inputs."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sbviz.errors import InputError
+from sbviz.formula import exports
 from sbviz.formula.text import written
 from sbviz.gp.evaluation import evaluate
+from sbviz.gp.folding import fold
 from sbviz.gp.tree import INPUT, Floats, Tree
 from sbviz.tables import input_matrix
 
@@ -40,6 +45,75 @@ class Formula:
     def predict(self, X: ArrayLike) -> Floats:
         """The value for each row. Columns are matched by name if X has names, else by position."""
         return evaluate(self.tree, input_matrix(X, self.names))
+
+    def folded(self) -> "Formula":
+        """The same model with constants, nested scalings and like terms merged."""
+        return Formula(fold(self.tree), self.names)
+
+    def simplified(self, X: ArrayLike, seconds: float = 10.0) -> "Formula":
+        """Sympy's simplest form, if found in time, shorter and the same on X. Else `folded()`."""
+        from sbviz.formula.simplifying import Simplification
+
+        return Simplification(self, X, seconds).result().formula
+
+    def sympy(self) -> Any:
+        """The folded formula in sympy. Each symbol is named exactly as its column."""
+        from sympy import Symbol
+
+        from sbviz.formula.symbolic import building, expression
+
+        with building():
+            return expression(fold(self.tree), lambda column: Symbol(self.names[column]))
+
+    def latex(self) -> str:
+        """The folded formula for LaTeX's maths mode, with every digit."""
+        from sbviz.formula.latex import latex, name_latex
+        from sbviz.formula.symbolic import building
+
+        with building():
+            value = self.sympy()
+            return latex(value, {symbol: name_latex(symbol.name) for symbol in value.free_symbols})
+
+    def python(self, name: str = "predict") -> str:
+        """The source of a function of a table, which needs only numpy."""
+        return exports.python_source(self.tree, self.names, self.used_columns, name)
+
+    def c(self, name: str = "predict") -> str:
+        """The source of a C99 function of one row, with the inputs in the order of `names`."""
+        return exports.c_source(self.tree, self.names, self.used_columns, name)
+
+    def spreadsheet(
+        self, header: Iterable[str] | None = None, row: int = 2, front: Iterable["Formula"] = ()
+    ) -> str:
+        """A formula for one row of a sheet whose columns are `header` (or `names`) from A on.
+
+        If no cell can hold it, the error names the largest formula of `front` that fits.
+        """
+        from openpyxl.utils import get_column_letter
+
+        columns = self.names if header is None else [str(name) for name in header]
+        if not (isinstance(row, int | np.integer) and row >= 1):
+            raise InputError(f"row must be a whole number of at least 1, not {row!r}.")
+
+        def cell(name: str) -> str:
+            if columns.count(name) != 1:
+                raise InputError(f"The sheet's header must have one column named {name!r}.")
+            return f"{get_column_letter(columns.index(name) + 1)}{row}"
+
+        def write(formula: Formula) -> str:
+            return exports.spreadsheet_formula(fold(formula.tree), lambda i: cell(formula.names[i]))
+
+        try:
+            return write(self)
+        except exports.TooLongError as error:
+            for other in sorted(front, key=lambda formula: -formula.n_nodes):
+                with suppress(exports.TooLongError):
+                    write(other)
+                    advice = f"The largest model on the front that fits has {other.n_nodes} nodes."
+                    break
+            else:
+                advice = "Prune it, or choose a smaller model."
+            raise exports.TooLongError(f"{error} {advice}") from None
 
     def __format__(self, spec: str) -> str:
         return written(self.tree, self.names, spec)

@@ -1,0 +1,135 @@
+"""A tree as standalone Python, C or a spreadsheet formula. Column names are only ever strings."""
+
+import itertools
+import json
+import keyword
+import re
+from collections.abc import Callable, Sequence
+
+from sbviz.errors import InputError
+from sbviz.formula import text
+from sbviz.formula.text import BINDING, Text
+from sbviz.formula.tracing import translate
+from sbviz.gp.tree import Tree
+
+CELL_CHARACTERS = 8192
+CELL_NESTING = 64
+"""Excel's limits on one formula."""
+_LINE = 60
+_SPREADSHEET_NAMES = {"log": "LN"}
+
+
+class TooLongError(InputError):
+    """A formula that no spreadsheet cell can hold."""
+
+
+def python_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: str) -> str:
+    def operation(name: str, arguments: list[Text]) -> Text:
+        if name == "^":
+            return Text("**".join(part.within(text.ATOM) for part in arguments), BINDING[name])
+        return _infix(name, arguments) if name in BINDING else text.call(f"np.{name}", arguments)
+
+    steps, result = _steps(tree, lambda column: f"x{column}", operation)
+    lines = [
+        f"def {_identifier(function)}(X):",
+        '    """X is a table or dictionary with named columns, or an array in the order below."""',
+        f"    names = {list(names)!a}",
+        '    if hasattr(X, "keys"):',
+        "        named = {str(key): X[key] for key in X.keys()}",
+        "        columns = [named[name] for name in names]",
+        "    else:",
+        "        columns = np.reshape(X, (len(X), len(names))).T",
+        *(f"    x{column} = np.asarray(columns[{column}], dtype=float)" for column in used),
+        *(f"    {variable} = {value}" for variable, value in steps),
+        f"    return {result}" if used else f"    return np.full(np.shape(columns[0]), {result})",
+    ]
+    return "import numpy as np\n\n\n" + "\n".join(lines) + "\n"
+
+
+def c_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: str) -> str:
+    def operation(name: str, arguments: list[Text]) -> Text:
+        if name in BINDING and name != "^":
+            return _infix(name, arguments)
+        return text.call("pow" if name == "^" else name, arguments)
+
+    steps, result = _steps(tree, lambda column: f"x[{column}]", operation)
+    lines = [
+        "#include <math.h>",
+        "",
+        # As JSON, a name has no line break and does not end in a backslash, so it stays a comment.
+        *(f"// x[{column}]: {json.dumps(name)}" for column, name in enumerate(names)),
+        f"double {_identifier(function)}(const double x[])",
+        "{",
+        *([] if used else ["    (void)x;"]),
+        *(f"    const double {variable} = {value};" for variable, value in steps),
+        f"    return {result};",
+        "}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def spreadsheet_formula(tree: Tree, cell: Callable[[int], str]) -> str:
+    def operation(name: str, arguments: list[Text]) -> Text:
+        if name in BINDING:
+            return _infix(name, arguments)
+        return text.call(_SPREADSHEET_NAMES.get(name, name.upper()), arguments)
+
+    whole = translate(tree, text.number, lambda column: Text(cell(column)), operation)
+    formula = "=" + whole.text.replace(" ", "").upper()
+    if len(formula) > CELL_CHARACTERS:
+        raise TooLongError(
+            f"As a spreadsheet formula this model has {len(formula):,} characters, "
+            f"and a cell holds {CELL_CHARACTERS:,}."
+        )
+    if _call_depth(formula) > CELL_NESTING:
+        raise TooLongError(
+            f"This model nests more than the {CELL_NESTING} functions a cell allows."
+        )
+    return formula
+
+
+def _call_depth(formula: str) -> int:
+    depths = [0]
+    deepest = 0
+    for bracket in re.findall(r"[A-Z]?\(|\)", formula):
+        if bracket == ")":
+            depths.pop()
+        else:
+            depths.append(depths[-1] + (bracket != "("))
+            deepest = max(deepest, depths[-1])
+    return deepest
+
+
+def _infix(sign: str, arguments: list[Text]) -> Text:
+    return text.infix(sign, *arguments)
+
+
+def _identifier(name: str) -> str:
+    is_plain = isinstance(name, str) and name.isascii() and name.isidentifier()
+    if not is_plain or keyword.iskeyword(name):
+        raise InputError(f"The function's name must be a plain word, not {name!r}.")
+    return name
+
+
+def _steps(
+    tree: Tree, column: Callable[[int], str], operation: Callable[[str, list[Text]], Text]
+) -> tuple[list[tuple[str, str]], str]:
+    """Assignments of about a line each, and the result. Repeated steps are computed once."""
+    variables: dict[str, str] = {}
+    fresh = (f"t{count}" for count in itertools.count(1))
+
+    def step(name: str, arguments: list[Text]) -> Text:
+        value = operation(name, arguments)
+        if len(value.text) <= _LINE:
+            return value
+        if value.text not in variables:
+            variables[value.text] = next(fresh)
+        return Text(variables[value.text])
+
+    result = translate(tree, _float_literal, lambda position: Text(column(position)), step)
+    return [(variable, value) for value, variable in variables.items()], result.text
+
+
+def _float_literal(value: float) -> Text:
+    """With its point, so that C never divides integers."""
+    return text.number(value)._replace(text=repr(value))

@@ -1,0 +1,71 @@
+"""Between trees and sympy expressions."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+
+import sympy
+from sympy.core.parameters import distribute
+
+from sbviz.errors import InputError
+from sbviz.formula.parsing import power
+from sbviz.formula.tracing import translate
+from sbviz.gp.tree import Tree
+
+_OPERATORS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+}
+_LARGEST_INTEGER = 1e6
+_LARGE_EXPONENT = 20
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Inside this, sympy leaves `2*(t - 1.7e12)` as it is. Multiplying out would lose digits."""
+    try:
+        with distribute(False):
+            yield
+    except RecursionError:
+        raise InputError("This formula nests too deeply for sympy. Prune it first.") from None
+
+
+def number(value: float) -> sympy.Expr:
+    # With sympy's default of 15 digits, printing and lambdify would drop the last two.
+    is_whole = value.is_integer() and abs(value) < _LARGEST_INTEGER
+    return sympy.Integer(int(value)) if is_whole else sympy.Float(repr(value), 17)
+
+
+def expression(tree: Tree, symbol: Callable[[int], sympy.Expr]) -> sympy.Expr:
+    """The tree in sympy, with `symbol(column)` for each input. Call it inside `building()`."""
+    return translate(tree, number, symbol, _operation)
+
+
+def _operation(name: str, arguments: list[sympy.Expr]) -> sympy.Expr:
+    if name in _OPERATORS:
+        return _OPERATORS[name](*arguments)
+    offset, rest = arguments[0].as_coeff_Add()
+    if name == "exp" and offset.is_Float and abs(offset) > _LARGE_EXPONENT:
+        # sympy takes a float out of an exponent, and exp(t) alone could overflow.
+        return sympy.exp(rest + int(offset)) * sympy.exp(offset - int(offset))
+    return getattr(sympy, name)(*arguments)
+
+
+def tree_of(value: sympy.Expr, leaves: Mapping[sympy.Expr, Tree]) -> Tree:
+    """A tree that computes a sympy expression. What is not a real number becomes NaN."""
+    if value in leaves:
+        return leaves[value]
+    if value.is_number:
+        return Tree.constant(float(value) if value.is_extended_real else math.nan)
+    arguments = [tree_of(argument, leaves) for argument in value.args]
+    if value.is_Pow:
+        return power(*arguments)
+    if value.is_Add or value.is_Mul:
+        sign = "+" if value.is_Add else "*"
+        return reduce(lambda left, right: Tree.call(sign, left, right), arguments)
+    return Tree.call(type(value).__name__, *arguments)
