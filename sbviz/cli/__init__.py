@@ -2,6 +2,7 @@
 
 import click
 
+from sbviz.cli.lab import lab
 from sbviz.errors import SbvizError
 
 
@@ -17,3 +18,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="sbviz")
 def main() -> None:
     """Watch tree search in JupyterLab, or find a formula for a table."""
+
+
+main.add_command(lab)

@@ -12,7 +12,7 @@ from sbviz.errors import InputError, unknown_name
 HEAD_ROWS = 200
 """How many rows decide the dialect and the layout."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SEPARATORS = ",;\t |"
 _CHUNK_ROWS = 20_000
 
@@ -72,16 +72,20 @@ def workbook_cells(raw: bytes, sheet: str | None) -> pd.DataFrame:
 
 
 def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
-    import charset_normalizer
+    import chardet
 
-    candidates = [encoding] if encoding else _ENCODINGS
-    match = charset_normalizer.from_bytes(raw, cp_isolation=candidates, threshold=1.0).best()
-    if match is None or "\0" in str(match):
+    # A few names among many digits are too little text to tell more encodings apart.
+    encoding = (
+        encoding
+        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
+    try:
+        return raw.decode(encoding or "").removeprefix("\ufeff").encode()
+    except (LookupError, UnicodeError) as error:
         raise InputError(
             f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as CSV, xlsx or Parquet, or name its encoding with the option encoding."
-        )
-    return str(match).encode()
+        ) from error
 
 
 def _find_separator(head: list[str]) -> str:
@@ -107,7 +111,7 @@ def _as_text(cell: object) -> str:
 
 
 def _tidy(cells: pd.DataFrame) -> pd.DataFrame:
-    cells = cells.fillna("").apply(lambda column: column.str.strip())
+    cells = pd.DataFrame({key: column.fillna("").str.strip() for key, column in cells.items()})
     cells.index += 1
     filled = cells != ""
     if not filled.any(axis=None):

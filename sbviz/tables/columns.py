@@ -12,13 +12,19 @@ from sbviz.errors import InputError
 Floats = NDArray[np.float64]
 
 
-def named_inputs(X: ArrayLike) -> tuple[Floats, tuple[str, ...]]:
-    """The rows of X and its column names, which are x0, x1, ... where it has none."""
-    frame = _as_frame(X)
+def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
+    """The table's own names, or x0, x1, ... if it has none."""
     names = _own_names(frame) or tuple(f"x{column}" for column in range(frame.shape[1]))
     if not names:
         raise InputError("X has no columns. At least one input is needed.")
     _refuse_repeats(names)
+    return names
+
+
+def named_inputs(X: ArrayLike) -> tuple[Floats, tuple[str, ...]]:
+    """The rows of X and its column names."""
+    frame = _as_frame(X)
+    names = column_names(frame)
     return _matrix(frame, names), names
 
 

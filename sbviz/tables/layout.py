@@ -17,6 +17,8 @@ def table_body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
     head = cells.head(HEAD_ROWS)
     is_number = head.apply(look_like_numbers)
     is_numeric = is_number.iloc[len(head) // 2 :].any()
+    if len(cells) == 1 and not is_numeric.any():
+        raise InputError("The file has one row of text, and no rows of numbers.")
     if not is_numeric.any():
         raise InputError(
             f"No column of numbers was found. Row {head.index[-1]} starts with "
@@ -41,10 +43,12 @@ def _find_header(head: pd.DataFrame, n_numbers: "pd.Series[int]", n_words: "pd.S
     is_data = (n_numbers > n_words) & (2 * n_numbers >= n_numbers.max())
     first_data = int(head.index[int(is_data.argmax()) if is_data.any() else -1])
     above = head.loc[(head.index < first_data) & (n_words > 0)] != ""
-    # A title fills the first cell or few more. A header fills most, but perhaps not the first.
+    # A row that fills only its first cell is a title. The header is the fullest of the others.
     later_cells = above.iloc[:, 1:] if head.shape[1] > 1 else above
-    widths = above.sum(axis=1)[later_cells.mean(axis=1) >= 0.5]
+    widths = above.sum(axis=1)[later_cells.any(axis=1)]
     candidates = widths.index[widths == widths.max()]
+    if (n_numbers[candidates] == 0).any():
+        candidates = candidates[n_numbers[candidates] == 0]
     if len(candidates) > 1:
         raise InputError(
             f"Rows {candidates[0]} and {candidates[-1]} both look like names. {_HEADER_OPTION}"
@@ -55,10 +59,8 @@ def _find_header(head: pd.DataFrame, n_numbers: "pd.Series[int]", n_words: "pd.S
         raise InputError(
             f"It is unclear whether row {first_data} is names or data. {_HEADER_OPTION}"
         )
-    # pandas writes 0, 1, 2, ... above columns that have no names.
-    first = [cell for cell in head.loc[first_data] if cell]
-    counts_up = len(first) > 1 and first == [str(number) for number in range(len(first))]
-    if counts_up and not head.iloc[1:].apply(_are_whole).all():
+    first = [str(cell) for cell in head.loc[first_data] if cell]
+    if _are_default_names(first) and not head.iloc[1:].apply(_are_whole).all():
         return first_data
     return 0
 
@@ -66,7 +68,7 @@ def _find_header(head: pd.DataFrame, n_numbers: "pd.Series[int]", n_words: "pd.S
 def _named(body: pd.DataFrame, header: Cells) -> pd.DataFrame:
     if body.empty:
         raise InputError(f"There are no rows below the names in row {header.name}.")
-    is_used = (body != "").any()
+    is_used = (body != "").any() | (header != "")
     body, names = body.loc[:, is_used], [" ".join(name.split()) for name in header[is_used]]
     if len(names) > 1 and names[0] and not names[-1] and _counts_rows(body.iloc[:, 0]):
         names = ["", *names[:-1]]  # R writes no header cell above its row names
@@ -79,9 +81,15 @@ def _named(body: pd.DataFrame, header: Cells) -> pd.DataFrame:
         cells = cells[cells != ""]
         raise InputError(
             f"{cells.iloc[0]!r} in row {cells.index[0]} stands in a column with no name. "
-            "Name the column, or quote cells that hold the separator, such as decimal commas."
+            f"The names are read from row {header.name}; the option header changes that. "
+            "Cells that hold the separator, such as decimal commas, must be in quotes."
         )
-    return body.set_axis(names, axis=1)
+    return body.set_axis(range(len(names)) if _are_default_names(names) else names, axis=1)
+
+
+def _are_default_names(names: list[str]) -> bool:
+    """pandas writes 0, 1, 2, ... above columns that have no names."""
+    return len(names) > 1 and names == [str(number) for number in range(len(names))]
 
 
 def _are_whole(cells: Cells) -> bool:

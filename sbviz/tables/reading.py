@@ -9,7 +9,7 @@ import pandas as pd
 
 from sbviz.errors import InputError, unknown_name
 from sbviz.tables.cells import text_cells, workbook_cells
-from sbviz.tables.columns import named_inputs
+from sbviz.tables.columns import column_names, named_inputs
 from sbviz.tables.layout import table_body
 from sbviz.tables.numbers import find_decimal_mark, to_numbers
 
@@ -36,6 +36,9 @@ def read_table(source: Source, target: str | None = None, **options: Unpack[Read
     `encoding` or `sheet`.
     """
     frame = read_frame(source, **options)
+    frame.columns = pd.Index(column_names(frame))
+    target = frame.columns[-1] if target is None else find_column(target, tuple(frame.columns))
+    frame = frame.loc[:, frame.notna().any() | (frame.columns == target)]
     if frame.shape[1] < 2:
         raise InputError(
             "The file has one column, but an input and a target are needed. "
@@ -43,7 +46,7 @@ def read_table(source: Source, target: str | None = None, **options: Unpack[Read
         )
     values, names = named_inputs(frame)
     checked = pd.DataFrame(values, columns=names, copy=False)
-    y = checked.pop(names[-1] if target is None else find_column(target, names))
+    y = checked.pop(target)
     return checked, y
 
 

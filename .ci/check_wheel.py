@@ -1,0 +1,34 @@
+"""Use the installed wheel as a user would. Run by .ci/run in a folder outside the checkout."""
+
+import runpy
+import sys
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+import sbviz
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+INSTALLED = Path(sbviz.__file__).resolve().parent
+
+
+def check_contents():
+    assert INSTALLED.is_relative_to(Path(sys.prefix).resolve()), f"{INSTALLED} is not the wheel"
+    for name in sbviz.__all__:
+        getattr(sbviz, name)
+    assert sbviz.load_dataset("concrete")[0].shape == (1030, 8)
+
+
+def check_lab():
+    sbviz_lab = runpy.run_path(CHECKOUT / "tests/cli/lab_server.py")["sbviz_lab"]
+    names = sorted(path.name for path in CHECKOUT.glob("notebooks/*.ipynb"))
+    with sbviz_lab(Path.cwd()) as server:
+        address = f"http://127.0.0.1:{server['port']}/sbviz"
+        request = Request(address, headers={"Authorization": f"token {server['token']}"})
+        assert build_opener(ProxyHandler({})).open(request).url.endswith(names[0])
+    assert sorted(path.name for path in Path("sbviz-notebooks").glob("*.ipynb")) == names
+    assert "widget-view" in Path("sbviz-notebooks", names[0]).read_text("utf-8")
+
+
+if __name__ == "__main__":
+    check_contents()
+    check_lab()

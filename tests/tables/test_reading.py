@@ -1,0 +1,157 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sbviz import InputError, read_table
+from sbviz.tables import read_frame
+
+NAMES = ["Température °C", "flow rate (m³/h)", "yield"]
+ROWS = [[20.5, 1234.5, 0.125], [-3.25, 980.0, 1.5], [18.0, 1212500.75, 2.375]]
+CLEAN = pd.DataFrame(ROWS, columns=NAMES)
+CSV = CLEAN.to_csv(index=False, lineterminator="\n")
+HEADER, BODY = CSV.split("\n", 1)
+
+
+def whole(source, **options):
+    X, y = read_table(source.encode() if isinstance(source, str) else source, **options)
+    return pd.concat([X, y], axis=1)
+
+
+def workbook(**sheets):
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer) as writer:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+    return buffer.getvalue()
+
+
+def grouped(separator, thousands, decimal):
+    marks = str.maketrans({",": thousands, ".": decimal})
+    cells = CLEAN.map(lambda number: f"{number:,}".translate(marks))
+    return cells.to_csv(sep=separator, index=False)
+
+
+FORMS = {
+    "clean": CSV,
+    "tabs": CSV.replace(",", "\t"),
+    "spaces": CLEAN.to_csv(sep=" ", index=False),
+    "semicolons and decimal commas": CLEAN.to_csv(sep=";", decimal=",", index=False),
+    "quoted decimal commas": CLEAN.to_csv(decimal=",", index=False),
+    "English thousands": grouped(",", ",", "."),
+    "German thousands": grouped(";", ".", ","),
+    "French thousands": grouped(";", "\u202f", ","),
+    "Swiss thousands": grouped(";", "'", "."),
+    "typographic minus": CSV.replace("-", "−"),
+    "BOM": CSV.encode("utf-8-sig"),
+    "UTF-16": CSV.encode("utf-16"),
+    "Windows": CSV.replace("\n", "\r\n").encode("cp1252"),
+    "old Mac": CSV.replace("\n", "\r"),
+    "title": "Plant 7, trials of May\nBatch,12\n\n" + CSV,
+    "empty rows and columns": "\n,,,,\n" + CSV.replace(",", ",,").replace("\n", ",\n\n"),
+    "named empty column": CLEAN.assign(note=None)[["note", *NAMES]].to_csv(index=False),
+    "padding": CSV.replace(",", " , "),
+    "index": CLEAN.to_csv(),
+    "index saved twice": CLEAN.reset_index(names="Unnamed: 0").to_csv(),
+    "R's row names": CLEAN.set_axis([1, 2, 3]).to_csv(index_label=False),
+    "xlsx": workbook(
+        notes=[["From the plant"]], data=[["Title", "", ""], ["", "", ""], NAMES, *ROWS]
+    ),
+    "xlsx with typed cells": workbook(data=[NAMES, ["20,5", "1.234,5", 0.125], *ROWS[1:]]),
+    "Parquet": CLEAN.set_axis([7, 8, 9]).to_parquet(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_clean_table(form):
+    pd.testing.assert_frame_equal(whole(FORMS[form]), CLEAN, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [BODY, "Trials\n" + BODY, "0,1,2\n" + BODY, CLEAN.to_string(header=False, index=False)],
+)
+def test_without_a_header_every_row_is_kept(text):
+    assert whole(text).to_dict("list") == CLEAN.set_axis(["x0", "x1", "x2"], axis=1).to_dict("list")
+
+
+@settings(max_examples=15)
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=2))
+def test_numbers_are_read_exactly(row):
+    assert whole(f"a,b\n{row[0]!r},{row[1]!r}\n").to_numpy().tolist() == [row]
+
+
+@pytest.mark.parametrize(
+    ("source", "option", "value", "expected"),
+    [
+        ("a;b\n1.234;5\n2;6\n", "decimal", ",", {"a": [1234, 2], "b": [5, 6]}),
+        ('a,b\n"1,234",5\n2,6\n', "decimal", ",", {"a": [1.234, 2], "b": [5, 6]}),
+        ("a,b\nkg,m\n1,5\n2,6\n", "header", 1, {"a": [1, 2], "b": [5, 6]}),
+        ("400,410,fat\n1,2,3\n4,5,6\n", "header", 1, {"400": [1, 4], "410": [2, 5], "fat": [3, 6]}),
+        ("a:b\n1:5\n2:6\n", "separator", ":", {"a": [1, 2], "b": [5, 6]}),
+        (
+            workbook(May=[["a", "b"], [1, 2]], June=[["a", "b"], [3, 4]]),
+            "sheet",
+            "June",
+            {"a": [3], "b": [4]},
+        ),
+    ],
+    ids=["point", "comma", "units", "numbers as names", "colons", "sheets"],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(source, option, value, expected):
+    with pytest.raises(InputError, match=f"option {option}"):
+        whole(source)
+    assert whole(source, **{option: value}).to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"), [(["温度", "収率"], "cp932"), (["Расход", "Выход"], "cp1251")]
+)
+def test_another_encoding_can_be_named(names, encoding):
+    raw = f"{','.join(names)}\n1,2\n".encode(encoding)
+    assert list(whole(raw, encoding=encoding)) == names
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x,y\n\nabout 2,1\n3,4\n5,6\n", "'x' has the text 'about 2' in row 3"),
+        ("x,y\n1,2\n3,NA\n", r"'y' has a missing value \(NaN\) in row 3"),
+        ("x,z,y\n1,2,\n3,4,\n", "'y' has a missing value"),
+        ("kind,x,y\nred,1,2\nblue,3,4\n", "'kind' has the text 'red' in row 2"),
+        ("x;y\n1,5;2,5\n3,5;4.5\n", "'y' has the text '4.5' in row 3"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "no name"),
+        ("x,y\n" + "1,2\n" * 300 + "1,2,3\n", "line 302"),
+        ("x,x,y\n1,2,3\n", "Two columns are named 'x'"),
+        ("y\n1\n2\n", "one column"),
+        ("x,y\n", "no rows"),
+        ("\n \n", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "not text"),
+        (b"PK\3\4 and no more", "not a readable xlsx"),
+        (b"PAR1 and no more PAR1", "damaged"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_bad_file_gets_an_error_that_names_the_cause(source, message):
+    with pytest.raises(InputError, match=message):
+        whole(source)
+
+
+def test_the_target_is_found_in_any_letter_case_or_suggested(tmp_path):
+    path = tmp_path / "plant.csv"
+    with pytest.raises(InputError, match=r"Cannot read .*plant\.csv"):
+        read_table(path)
+    path.write_text(CSV, "utf-8")
+    X, y = read_table(path, target="TEMPÉRATURE °c")
+    assert (list(X), y.name, y.tolist()) == (NAMES[1:], NAMES[0], [20.5, -3.25, 18])
+    with pytest.raises(InputError, match="Did you mean 'yield'"):
+        read_table(path, target="yeild")
+
+
+def test_a_frame_keeps_text_and_gaps_under_their_row_numbers():
+    frame = read_frame(b"id,x\nA,1\n\nB,\n")
+    assert frame["id"].to_dict() == {2: "A", 4: "B"}
+    np.testing.assert_array_equal(frame["x"], [1, np.nan])
