@@ -1,5 +1,7 @@
 """The fewest digits that keep a formula's predictions, found by evaluating."""
 
+from collections import deque
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,6 +15,7 @@ TOLERANCE = 1e-3
 CHECKED_ROWS = 2000
 _USUAL_DIGITS = 4
 _ALL_DIGITS = 17
+_MOST_TRIALS = 250
 
 
 def rounded(formula: Formula, X: ArrayLike) -> Formula:
@@ -48,16 +51,17 @@ def short_constants(tree: Tree, rows: Floats) -> dict[float, float]:
     shortest = _to_digits(constants, digits)
     # One delicate constant, such as a large offset, should not make all the others long. Halving
     # finds the few that are delicate without trying each one.
-    for fewer in range(_USUAL_DIGITS, digits, 2):
-        groups, constants = [constants], []
-        while groups:
-            group = groups.pop()
-            if holds(trial := shortest | _to_digits(group, fewer)):
-                shortest = trial
-            elif len(group) > 1:
-                groups += [group[: len(group) // 2], group[len(group) // 2 :]]
-            else:
-                constants += group
+    groups = deque([(constants, _USUAL_DIGITS)] if digits > _USUAL_DIGITS else [])
+    for _ in range(_MOST_TRIALS):
+        if not groups:
+            break
+        group, fewer = groups.popleft()
+        if holds(trial := shortest | _to_digits(group, fewer)):
+            shortest = trial
+        elif len(group) > 1:
+            groups += [(group[: len(group) // 2], fewer), (group[len(group) // 2 :], fewer)]
+        elif fewer + 2 < digits:
+            groups.append((group, fewer + 2))
     return shortest
 
 

@@ -15,8 +15,6 @@ from sbviz.formula.tracing import translate
 from sbviz.gp.tree import Tree
 
 _OPERATORS = {
-    "+": operator.add,
-    "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
     "^": operator.pow,
@@ -43,7 +41,18 @@ def number(value: float) -> sympy.Expr:
 
 def expression(tree: Tree, symbol: Callable[[int], sympy.Expr]) -> sympy.Expr:
     """The tree in sympy, with `symbol(column)` for each input. Call it inside `building()`."""
-    return translate(tree, number, symbol, _operation)
+    terms = translate(tree, lambda c: [number(c)], lambda column: [symbol(column)], _terms)
+    return sympy.Add(*terms)
+
+
+def _terms(name: str, arguments: list[list[sympy.Expr]]) -> list[sympy.Expr]:
+    """Sums stay lists until they are used, because sympy sorts a sum at every addition."""
+    first, last = arguments[0], arguments[-1]
+    if name == "+":
+        return first + last
+    if name == "-":
+        return [*first, -sympy.Add(*last)]
+    return [_operation(name, [sympy.Add(*terms) for terms in arguments])]
 
 
 def _operation(name: str, arguments: list[sympy.Expr]) -> sympy.Expr:

@@ -116,7 +116,7 @@ def test_simplify_keeps_a_shorter_form():
 
 
 def test_simplify_refuses_a_form_that_predicts_differently():
-    formula = parse("(a - b)*(a + b)", "abc")
+    formula = parse("(a - b)*(a + b) + (c + 1)^2 - c^2", "abc")
     result = Simplification(formula, X + 1e12, 60).result()
     assert "differently" in result.note
     assert result.formula == formula.folded()
