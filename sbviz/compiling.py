@@ -32,7 +32,7 @@ def kernel(function: Compiled) -> Compiled:
     """Compile a function that Python calls, and keep the result on disk where that is possible."""
     dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)  # type: ignore[call-overload]
     with contextlib.suppress(RuntimeError):  # raised when no cache folder is writable
-        cache: Any = FunctionCache(function)  # type: ignore[no-untyped-call]
+        cache: Any = FunctionCache(function)
         # numba watches only the kernel's own file, and would keep stale copies of its callees.
         cache._cache_file._source_stamp = _sources_digest(Path(inspect.getfile(function)).parent)
         dispatcher._cache = cache
@@ -41,7 +41,7 @@ def kernel(function: Compiled) -> Compiled:
 
 def step(function: Compiled) -> Compiled:
     """Make a function callable from kernels. It is compiled into them, with no Python entry."""
-    return cast(Compiled, register_jitable(**_OPTIONS)(function))  # type: ignore[no-untyped-call]
+    return register_jitable(**_OPTIONS)(function)
 
 
 def viewing_step(function: Compiled) -> Compiled:
@@ -50,4 +50,4 @@ def viewing_step(function: Compiled) -> Compiled:
     Arrays that came through a kernel carry no count, so nothing is counted when it runs.
     """
     options = _OPTIONS | {"_nrt": True}
-    return cast(Compiled, register_jitable(**options)(function))  # type: ignore[no-untyped-call]
+    return register_jitable(**options)(function)

@@ -1,13 +1,12 @@
 """The output of one tree on any rows."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sbviz.compiling import kernel, step, viewing_step
 from sbviz.errors import InputError
 from sbviz.gp.lanes import LANES, aligned_empty, padded_length
 from sbviz.gp.rowwise import apply
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Tree
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops, Tree
 
 BLOCK = 256
 """Rows evaluated together: few enough that a tree's working rows stay in the fastest cache."""
@@ -26,17 +25,48 @@ def copy(source: Floats, target: Floats) -> None:
 
 
 @viewing_step
-def _operand(
-    ops: NDArray[np.int8], values: Floats, node: int, inputs: Floats, own: Floats
-) -> Floats:
+def operand(ops: Ops, values: Floats, node: int, inputs: Floats, own: Floats) -> Floats:
+    """Where a node's output is: among the inputs, or in its own row of the stack."""
     if ops[node] == INPUT:
         return inputs[int(values[node])]  # type: ignore[no-any-return]
     return own[:LANES] if ops[node] == CONSTANT else own
 
 
+@step
+def execute(
+    ops: Ops, values: Floats, node: int, inputs: Floats, stack: Floats, waiting: Integers, top: int
+) -> int:
+    """Run one node of a tree, taken from last to first, on a stack of rows. Returns the new top.
+
+    `waiting` names the node at each level. The stack's last row is spare.
+    """
+    op, first = ops[node], top
+    top += 1 - ARITY[op]
+    if op == CONSTANT:
+        fill(stack[top, :LANES], values[node])
+    elif op != INPUT:
+        right = operand(ops, values, waiting[top], inputs, stack[top])
+        if len(right) == LANES:  # a constant would be overwritten while it is still being read
+            copy(right, stack[-1, :LANES])
+            right = stack[-1, :LANES]
+        left = operand(ops, values, waiting[first], inputs, stack[first])
+        apply(op, right if first == top else left, right, stack[top])
+    waiting[top] = node
+    return top
+
+
+@step
+def spread_out(source: Floats, target: Floats) -> None:
+    """Copy an output, repeating it if it is a constant's single vector."""
+    if len(source) < len(target):
+        fill(target, source[0])
+    else:
+        copy(source, target)
+
+
 @kernel
 def _evaluate(
-    ops: NDArray[np.int8],
+    ops: Ops,
     values: Floats,
     X: Floats,
     used: Integers,
@@ -53,21 +83,10 @@ def _evaluate(
                 inputs[column, i] = X[start + i, column]
         top = -1
         for node in range(len(ops) - 1, -1, -1):
-            op, first = ops[node], top
-            top += 1 - ARITY[op]
-            if op == CONSTANT:
-                fill(stack[top] if node < len(outputs) else stack[top, :LANES], values[node])
-            elif op != INPUT:
-                right = _operand(ops, values, waiting[top], inputs, stack[top])
-                if len(right) == LANES:  # about to be overwritten while still being read
-                    copy(right, stack[-1, :LANES])
-                    right = stack[-1, :LANES]
-                left = _operand(ops, values, waiting[first], inputs, stack[first])
-                apply(op, right if first == top else left, right, stack[top])
-            waiting[top] = node
+            top = execute(ops, values, node, inputs, stack, waiting, top)
             if node < len(outputs):
-                result = inputs[int(values[node])] if op == INPUT else stack[top]
-                copy(result, outputs[node, start : start + rows])
+                result = operand(ops, values, node, inputs, stack[top])
+                spread_out(result, outputs[node, start : start + rows])
 
 
 def _outputs(tree: Tree, X: Floats, nodes: int) -> Floats:
@@ -81,7 +100,8 @@ def _outputs(tree: Tree, X: Floats, nodes: int) -> Floats:
     inputs, stack = aligned_empty((X.shape[1], block)), aligned_empty((levels + 1, block))
     inputs[used] = 0.0  # stray subnormal numbers in the padding would be slow
     outputs = np.empty((nodes, len(X)))
-    _evaluate(tree.ops, tree.values, rows, used, inputs, stack, np.empty(levels, np.int64), outputs)
+    ops, values, waiting = tree.ops.copy(), tree.values.copy(), np.empty(levels, np.int64)
+    _evaluate(ops, values, rows, used, inputs, stack, waiting, outputs)
     return outputs
 
 

@@ -34,7 +34,7 @@ def padded_length(rows: int) -> int:
 def padded(values: Floats, fill: float | None = None) -> Floats:
     """Fill the last axis up. By default the first row is repeated, so no new value appears."""
     rows = values.shape[-1]
-    result = aligned_empty((*values.shape[:-1], padded_length(rows)), np.float64)
+    result: Floats = aligned_empty((*values.shape[:-1], padded_length(rows)), np.float64)
     result[..., :rows] = values
     result[..., rows:] = values[..., :1] if fill is None else fill
     return result
@@ -108,7 +108,7 @@ def _reader(context: Any, builder: Any, kind: Any, operand: Any) -> Callable[[An
         number = context.cast(builder, operand, kind, types.float64)
         first = builder.insert_element(ir.Constant(_DOUBLES, None), number, _INDEX(0))
         repeated = Lanes(builder, shuffle(builder, first, first, [0] * LANES))
-        return lambda row: repeated
+        return lambda _: repeated
     array = context.make_array(kind)(context, builder, operand)
     is_one_vector = builder.icmp_signed("==", array.nitems, _INDEX(LANES))
     mask = builder.select(is_one_vector, _INDEX(0), _INDEX(-1))
@@ -160,7 +160,7 @@ def row_loop(bodies: Sequence[Callable[..., Any]], *, sums: int = 0, writes: boo
         results = [_total(builder, builder.load(total)) for total in totals]
         return context.make_tuple(builder, signature.return_type, results)
 
-    def loop(typing_context: Any, choice: Any, operands: Any) -> Any:
+    def loop(_context: Any, _choice: Any, operands: Any) -> Any:
         return types.Tuple([types.float64] * sums)(types.int64, types.unliteral(operands)), emit
 
     return intrinsic(loop)

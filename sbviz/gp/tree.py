@@ -11,6 +11,7 @@ from sbviz.gp.functions import FUNCTIONS, op_of
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Ops = NDArray[np.int8]
 
 CONSTANT = -1
 INPUT = -2
@@ -22,7 +23,7 @@ ARITY = np.array([*(function.arity for function in FUNCTIONS), 0, 0])
 class Tree:
     """An immutable tree in prefix order, so a subtree is a slice. Nodes count from 0."""
 
-    ops: NDArray[np.int8]
+    ops: Ops
     """A position in `FUNCTIONS`, or `CONSTANT`, or `INPUT`."""
     values: Floats
     """A constant's value, an input's column, and 0 for a function."""
@@ -61,7 +62,7 @@ class Tree:
     def __hash__(self) -> int:
         return hash(self._bytes)
 
-    def __reduce__(self) -> tuple[type["Tree"], tuple[NDArray[np.int8], Floats]]:
+    def __reduce__(self) -> tuple[type["Tree"], tuple[Ops, Floats]]:
         return Tree, (self.ops, self.values)
 
     @property
