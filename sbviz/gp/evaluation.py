@@ -41,7 +41,7 @@ def execute(
     `waiting` names the node at each level. The stack's last row is spare.
     """
     op, first = ops[node], top
-    top += 1 - ARITY[op]
+    top += 1 - int(ARITY[op])
     if op == CONSTANT:
         fill(stack[top, :LANES], values[node])
     elif op != INPUT:

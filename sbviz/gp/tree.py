@@ -69,6 +69,10 @@ class Tree:
     def _bytes(self) -> bytes:
         return self.ops.tobytes() + self.values.tobytes()
 
+    @property
+    def nbytes(self) -> int:
+        return self.ops.nbytes + self.values.nbytes
+
     def is_well_formed(self, n_inputs: int) -> bool:
         """Whether arrays from outside describe one whole tree. Kernels do not check."""
         if self.ops.ndim != 1 or self.ops.shape != self.values.shape or len(self) == 0:

@@ -1,0 +1,176 @@
+"""The random choices of a generation, and the grafts that end it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sbviz.compiling import kernel, step
+from sbviz.gp.nodes import NONE, Records, descend, make, make_constant, replace
+from sbviz.gp.outputs import PLUS, TIMES, Scratch
+from sbviz.gp.random_trees import random_tree
+from sbviz.gp.scaling import SCALED, SHIFTED
+from sbviz.gp.tree import ARITY, Floats, Integers
+from sbviz.gp.variations import (
+    AGX,
+    CONSTANT_GRAFTED,
+    CROSSED,
+    CROSSOVER,
+    ELITE,
+    ELITISM,
+    GRAFTED,
+    MUTATED,
+    MUTATION,
+    TOO_LARGE,
+    VARIATION,
+    Grammar,
+    Rules,
+)
+from sbviz.streams import Stream, below, open_stream, uniform
+
+
+class Brood(NamedTuple):
+    """A generation in the making, with an entry per offspring."""
+
+    variations: Records
+    depths: Integers
+    subtrees: Integers
+    """The node to be grafted, before any scaling, or `NONE`."""
+
+    @staticmethod
+    def allocate(size: int) -> "Brood":
+        return Brood(np.zeros(size, VARIATION), np.zeros(size, np.int64), np.full(size, NONE))
+
+
+class Walk(NamedTuple):
+    """One thread's room to walk down a tree."""
+
+    path: Integers
+    sides: Integers
+    level: Integers
+    """Two rows: the nodes of the levels walked so far, and their prefix positions."""
+
+    @staticmethod
+    def allocate(max_nodes: int, max_height: int) -> "Walk":
+        path = np.empty(max_height + 1, np.int64)
+        return Walk(path, np.empty_like(path), np.empty((2, max_nodes + 2), np.int64))
+
+
+@step
+def _choose_node(
+    nodes: Records, root: int, stream: Stream, level: Integers
+) -> tuple[int, int, int]:
+    """A uniform depth, then a uniform node there. Returns its position, depth and number."""
+    depth = below(stream, nodes[root]["height"] + 1)
+    numbers, positions = level[0], level[1]
+    numbers[0], positions[0], start, end = root, 0, 0, 1
+    for remaining in range(depth - 1, -1, -1):
+        count = end
+        for at in range(start, end):
+            # Only subtrees that reach the depth are followed, without a branch to mispredict.
+            node = nodes[numbers[at]]
+            left = nodes[node["left"]]
+            numbers[count], positions[count] = node["left"], positions[at] + 1
+            count += left["height"] >= remaining
+            numbers[count], positions[count] = node["right"], positions[at] + 1 + left["size"]
+            count += (nodes[node["right"]]["height"] >= remaining) & (ARITY[node["op"]] == 2)
+        start, end = end, count
+    at = start + below(stream, end - start)
+    return positions[at], depth, numbers[at]
+
+
+@step
+def _tournament(errors: Floats, size: int, stream: Stream) -> int:
+    winner = below(stream, len(errors))
+    for _ in range(size - 1):
+        rival = below(stream, len(errors))
+        if errors[rival] < errors[winner]:
+            winner = rival
+    return winner
+
+
+@kernel
+def plan(
+    nodes: Records,
+    table: Records,
+    roots: Integers,
+    errors: Floats,
+    elites: Integers,
+    tournament_size: int,
+    rate_limits: Floats,
+    grammar: Grammar,
+    seed: int,
+    generation: int,
+    stream: Stream,
+    scratch: Scratch,
+    walk: Walk,
+    brood: Brood,
+) -> None:
+    """Draw each offspring's operator, parents and node.
+
+    Neighbouring slots are a couple: they share an operator, and each is the other's mate.
+    """
+    for slot in range(len(roots)):
+        variation = brood.variations[slot]
+        open_stream(stream, seed, generation, -1 - slot // 2)
+        couple = (
+            _tournament(errors, tournament_size, stream),
+            _tournament(errors, tournament_size, stream),
+        )
+        draw, origin = uniform(stream), 0
+        while draw >= rate_limits[origin]:
+            origin += 1
+        variation["origin"], variation["parent"] = origin, couple[slot % 2]
+        variation["mate"] = couple[1 - slot % 2] if origin in (AGX, CROSSOVER) else NONE
+        open_stream(stream, seed, generation, slot)
+        chosen = _choose_node(nodes, roots[variation["parent"]], stream, walk.level)
+        variation["node"], brood.depths[slot], variation["b"] = chosen[0], chosen[1], 1.0
+        if origin == CROSSOVER:
+            donated = _choose_node(nodes, roots[variation["mate"]], stream, walk.level)
+            variation["mate_node"], brood.subtrees[slot] = donated[0], donated[2]
+            variation["outcome"] = CROSSED
+        elif origin == MUTATION:
+            brood.subtrees[slot] = random_tree(nodes, table, grammar, False, stream, scratch)
+            variation["outcome"] = MUTATED
+    open_stream(stream, seed, generation, len(roots))
+    for elite in elites:
+        variation = brood.variations[below(stream, len(roots))]
+        while variation["origin"] == ELITISM:
+            variation = brood.variations[below(stream, len(roots))]
+        variation["origin"], variation["outcome"] = ELITISM, ELITE
+        variation["parent"], variation["mate"], variation["node"] = elite, NONE, 0
+
+
+@kernel
+def graft(
+    nodes: Records,
+    table: Records,
+    roots: Integers,
+    brood: Brood,
+    rules: Rules,
+    walk: Walk,
+    offspring: Integers,
+) -> None:
+    """Put each subtree into its parent, under its scaling. Over a limit, the parent stays."""
+    for slot in range(len(offspring)):
+        variation, subtree = brood.variations[slot], brood.subtrees[slot]
+        parent, outcome = roots[variation["parent"]], variation["outcome"]
+        offspring[slot] = parent
+        if outcome == CONSTANT_GRAFTED:
+            subtree = make_constant(nodes, table, variation["a"])
+        elif outcome not in (GRAFTED, CROSSED, MUTATED):
+            continue
+        scaling = rules.scaling if outcome == GRAFTED else 0
+        depth = descend(nodes, parent, variation["node"], walk.path, walk.sides)
+        size = nodes[parent]["size"] - nodes[walk.path[depth]]["size"] + nodes[subtree]["size"]
+        height = depth + nodes[subtree]["height"]
+        if size + 2 * scaling > rules.max_nodes or height + scaling > rules.max_height:
+            variation["outcome"] = TOO_LARGE
+            continue
+        if scaling == SCALED:
+            b = make_constant(nodes, table, variation["b"])
+            subtree = make(nodes, table, TIMES, b, subtree, 0.0)
+        if scaling >= SHIFTED:
+            a = make_constant(nodes, table, variation["a"])
+            subtree = make(nodes, table, PLUS, a, subtree, 0.0)
+        offspring[slot] = replace(nodes, table, walk.path, walk.sides, depth, subtree)
+        variation["changed"] = offspring[slot] != parent

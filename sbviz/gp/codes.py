@@ -1,0 +1,136 @@
+"""Outputs as short integer codes, whose products shortlist the library.
+
+An output is centred, scaled to a fixed length and rounded to 16-bit integers. The product of two
+codes is then their correlation, exact but for that rounding, whose size is measured. Processors
+multiply such integers twice as fast as float32, and the result is the same on all of them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from sbviz.compiling import step
+from sbviz.gp.lanes import LANES, padded, row_loop, shuffle, vector_at
+from sbviz.gp.nodes import Records
+from sbviz.gp.scaling import SCALED, SHIFTED
+from sbviz.gp.tree import Floats, Integers
+
+LENGTH = 32000.0
+"""The length of a code. No element can overflow 16 bits, and no product 32."""
+
+EQUALITY_TOLERANCE = 1e-10
+"""Outputs, and distances to them, are equal if they differ by at most this share of the spread."""
+
+SUMMARY_FIELDS = [
+    ("mean", "f8"),
+    ("spread", "f8"),  # the standard deviation
+    ("norm", "f8"),  # the code's squared length, as a share of LENGTH squared
+    ("slack", "f8"),  # how far rounding moved the code, as a share of LENGTH
+    ("fingerprint", "f8"),  # two projections of the unrounded code, to find equal outputs
+    ("second_fingerprint", "f8"),
+]
+SUMMARY = np.dtype(SUMMARY_FIELDS)
+
+QUERY_TILE, CANDIDATE_TILE = 2, 4
+
+
+def code_basis(weights: Floats) -> Floats:
+    """The two rows that `encode` needs: the roots of the padded weights, and a fixed probe."""
+    return padded(np.array([np.sqrt(weights), np.sin(np.arange(1.0, len(weights) + 1) ** 2)]))
+
+
+def _code_terms(root_weight: Any, probe: Any, value: Any, mean: Any, gain: Any) -> tuple[Any, ...]:
+    exact = (value - mean) * root_weight * gain
+    code = np.rint(exact)
+    projected = exact * probe
+    return code, code * code, (exact - code) * (exact - code), projected, projected * probe
+
+
+_encode = row_loop([_code_terms], sums=4)
+
+
+@step
+def encode(
+    values: Floats, mean: float, variance: float, basis: Floats, code: Records, summary: Any
+) -> None:
+    """Write the code and summary of an output whose variance is finite and not 0."""
+    spread = math.sqrt(variance)
+    norm, moved, first, second = _encode(
+        0, (code, basis[0], basis[1], values, mean, LENGTH / spread)
+    )
+    summary["mean"], summary["spread"], summary["norm"] = mean, spread, norm / LENGTH**2
+    # The mean and the spread were rounded too.
+    summary["slack"] = math.sqrt(moved) / LENGTH + 1e-15 * abs(mean) / spread + 1e-9
+    summary["fingerprint"], summary["second_fingerprint"] = first / LENGTH, second / LENGTH
+
+
+@step
+def are_equal(one: Any, other: Any, scaling: int) -> bool:
+    """Whether two summaries are of outputs that are equal up to what `scaling` fits."""
+    sign = -1 if scaling == SCALED and one["fingerprint"] * other["fingerprint"] < 0 else 1
+    gap = abs(one["fingerprint"] - sign * other["fingerprint"])
+    gap += abs(one["second_fingerprint"] - sign * other["second_fingerprint"])
+    if scaling != SCALED:
+        moved = 0.0 if scaling == SHIFTED else abs(one["mean"] - other["mean"])
+        gap += (abs(one["spread"] - other["spread"]) + moved) / one["spread"]
+    return bool(gap <= EQUALITY_TOLERANCE)
+
+
+def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    queries, candidates = (
+        [context.make_array(kind.dtype)(context, builder, row) for row in unpacked]
+        for kind, rows in zip(signature.args, arguments, strict=True)
+        for unpacked in [cgutils.unpack_tuple(builder, rows)]
+    )
+    index, whole = ir.IntType(64), ir.IntType(32)
+    half = ir.VectorType(whole, LANES // 2)
+    totals = [cgutils.alloca_once_value(builder, half(None)) for _ in queries for _ in candidates]
+    with cgutils.for_range_slice(builder, index(0), queries[0].nitems, index(LANES)) as at:
+        left, right = (
+            [builder.load(vector_at(builder, row.data, at[0]), align=2) for row in rows]
+            for rows in (queries, candidates)
+        )
+        pairs = [(one, other) for one in left for other in right]
+        for total, pair in zip(totals, pairs, strict=True):
+            # Widen, multiply and add neighbours: the pattern that LLVM makes one instruction of.
+            terms = builder.mul(*(builder.sext(v, ir.VectorType(whole, LANES)) for v in pair))
+            even, odd = (shuffle(builder, terms, terms, range(k, LANES, 2)) for k in (0, 1))
+            builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
+    add_up = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(whole, [half]), f"llvm.vector.reduce.add.v{LANES // 2}i32"
+    )
+    sums = [builder.call(add_up, [builder.load(total)]) for total in totals]
+    return context.make_tuple(builder, signature.return_type, sums)
+
+
+def _type_tile(_context: Any, queries: Any, candidates: Any) -> Any:
+    """The products of a tuple of codes with another, each code being read once."""
+    products = types.UniTuple(types.int32, len(queries) * len(candidates))
+    return products(queries, candidates), _emit_tile
+
+
+_tile: Any = intrinsic(_type_tile)
+
+
+@step
+def multiply(
+    queries: Records, reaches: Integers, codes: Records, rows: Integers, products: Records
+) -> None:
+    """Multiply each query with the codes in its first `reach` rows. Reaches must not increase.
+
+    `queries`, `rows` and `products` are padded to whole tiles.
+    """
+    for at in range(0, reaches[0] if len(reaches) else 0, CANDIDATE_TILE):
+        tile = codes[rows[at]], codes[rows[at + 1]], codes[rows[at + 2]], codes[rows[at + 3]]
+        query = 0
+        while query < len(reaches) and reaches[query] > at:
+            sums = _tile((queries[query], queries[query + 1]), tile)
+            for k in range(CANDIDATE_TILE):
+                products[query, at + k] = sums[k]
+                products[query + 1, at + k] = sums[CANDIDATE_TILE + k]
+            query += QUERY_TILE

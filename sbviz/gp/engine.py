@@ -1,0 +1,178 @@
+"""One population, and the stages that turn it into the next."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+
+import numpy as np
+
+from sbviz.errors import InputError
+from sbviz.gp.breeding import Brood, Walk, graft, plan
+from sbviz.gp.forest import Forest
+from sbviz.gp.functions import op_of
+from sbviz.gp.library import Library, build_library
+from sbviz.gp.outputs import Scratch, do_chores
+from sbviz.gp.pool import Pool
+from sbviz.gp.problem import Problem
+from sbviz.gp.random_trees import ramped_half_and_half
+from sbviz.gp.rdo import Batch, find_matches
+from sbviz.gp.scaling import SCALED
+from sbviz.gp.settings import OPERATORS, SEARCH_SCALINGS, Settings
+from sbviz.gp.static_library import pin_all_trees, static_height
+from sbviz.gp.tree import Floats, Integers, Tree
+from sbviz.gp.variations import AGX, Grammar, Rules
+from sbviz.streams import new_stream
+
+
+def _grammar(problem: Problem, settings: Settings) -> Grammar:
+    n_inputs = problem.X.shape[1]
+    tallest_that_fits = min(settings.max_height, (settings.max_nodes + 1).bit_length() - 2)
+    return Grammar(
+        ops=np.array([op_of(name) for name in settings.functions]),
+        n_inputs=n_inputs,
+        n_terminals=n_inputs + settings.constants,
+        constant_range=np.array(settings.constant_range or (problem.X.min(), problem.X.max())),
+        heights=np.minimum(settings.initial_heights, tallest_that_fits),
+    )
+
+
+class Engine:
+    """A generation is `plan`, `find_matches`, `graft` and `adopt`, in that order.
+
+    What it does depends only on the members' trees, the seed and the generation's number. It can
+    therefore be rebuilt from any recorded population, to continue a run or to replay a variation.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        settings: Settings,
+        helpers: Executor | None = None,
+        threads: int = 1,
+        searches: bool | None = None,
+    ) -> None:
+        self.problem, self.settings, self._helpers = problem, settings, helpers
+        self._searches = settings.searches if searches is None else searches
+        scaling = SEARCH_SCALINGS.index(settings.search_scaling)
+        self.rules = Rules(settings.max_height, settings.max_nodes, settings.scale_target, scaling)
+        self.grammar = _grammar(problem, settings)
+        self.pool = Pool(problem.X)
+        self.roots: Integers = np.empty(0, np.int64)
+        self.library: Library = build_library(self.pool.nodes, self.pool.facts, 0, scaling, 0)
+        self._length = len(problem.target.values)
+        # A static library's trees may be larger than any member.
+        limits = self._limits = max(settings.max_nodes, 63), max(settings.max_height, 5)
+        self.scratches = [Scratch.allocate(self._length, *limits) for _ in range(threads)]
+        self.walks = [Walk.allocate(*limits) for _ in range(threads)]
+        self._batches: list[Batch] = []
+        self._stream = new_stream()
+        rates = np.cumsum([settings.rate(operator) for operator in OPERATORS])
+        self._rate_limits = rates / rates[-1]
+        if settings.library == "static" and self._searches:
+            height = static_height(problem.X.shape, self.grammar.ops, settings.library_height)
+            pin_all_trees(self.pool, self.grammar.n_inputs, self.grammar.ops, height)
+
+    def _on_each_thread(self, job: Callable[[int], None]) -> None:
+        others = range(1, len(self.scratches))
+        running = [self._helpers.submit(job, thread) for thread in others if self._helpers]
+        job(0)
+        for future in running:
+            future.result()
+
+    def first_population(self, seed: int, seed_trees: Sequence[Tree]) -> Integers:
+        pool, roots = self.pool, np.empty(self.settings.population_size, np.int64)
+        pool.make_room(len(roots) * 2 ** int(self.grammar.heights[1] + 1))
+        ramped_half_and_half(
+            pool.nodes, pool.table, self.grammar, seed, self._stream, self.scratches[0], roots
+        )
+        roots[: len(seed_trees)] = self.add_trees(seed_trees)
+        return roots
+
+    def add_trees(self, trees: Sequence[Tree]) -> Integers:
+        for tree in trees:
+            self.settings.check_fits(tree)
+        return self.pool.add_trees(trees)
+
+    def add_forest(self, forest: Forest) -> Integers:
+        roots = self.pool.add_forest(forest)
+        nodes = self.pool.nodes[: len(self.pool)]
+        if nodes["size"].max() > self._limits[0] or nodes["height"].max() > self._limits[1]:
+            raise InputError("The recorded trees are larger than the run's own limits.")
+        return roots
+
+    def do_chores(self, library_height: int, with_affine: bool) -> None:
+        """Compute what is missing: outputs, the members' errors, and codes up to a height."""
+        todo = self.pool.assign_chores(self.roots, library_height, with_affine)
+        arguments = self.problem.target, self.problem.basis, self.settings.scale_error
+        store, threads = self.pool.store, len(self.scratches)
+
+        def job(thread: int) -> None:
+            share = todo[len(todo) * thread // threads : len(todo) * (thread + 1) // threads]
+            do_chores(store, share, *arguments, self.scratches[thread])
+
+        self._on_each_thread(job)
+        store.facts["chores"][todo] = 0
+
+    def adopt(self, roots: Integers) -> None:
+        """Make these trees the population: find their errors, and their library."""
+        pool, rules = self.pool, self.rules
+        needs_library = self._searches and not (pool.pinned and len(self.roots))
+        self.roots = pool.keep(roots)
+        height = rules.max_height - rules.scaling if needs_library else -1
+        self.do_chores(height, with_affine=rules.scaling != SCALED)
+        self.errors: Floats = pool.facts["error"][self.roots]
+        self.sizes = pool.nodes["size"][self.roots]
+        self.ranking = np.lexsort((self.sizes, self.errors))
+        if needs_library:
+            count = pool.pinned or len(pool)
+            self.library = build_library(
+                pool.nodes, pool.facts, count, rules.scaling, rules.max_height
+            )
+
+    def plan(self, seed: int, generation: int) -> Brood:
+        pool, settings, brood = self.pool, self.settings, Brood.allocate(len(self.roots))
+        if settings.rate("mutation"):
+            pool.make_room(len(self.roots) * 2 ** int(self.grammar.heights[1] + 1))
+        plan(
+            pool.nodes,
+            pool.table,
+            self.roots,
+            self.errors,
+            self.ranking[: settings.elites],
+            settings.tournament_size,
+            self._rate_limits,
+            self.grammar,
+            seed,
+            generation,
+            self._stream,
+            self.scratches[0],
+            self.walks[0],
+            brood,
+        )
+        return brood
+
+    def find_matches(self, brood: Brood) -> None:
+        variations, library, threads = brood.variations, self.library, len(self.scratches)
+        slots = np.flatnonzero(variations["origin"] <= AGX)
+        if len(slots) == 0:
+            return
+        # Equal queries become neighbours, and so do those that read the same outputs.
+        order = self.roots[variations["parent"][slots]] + (brood.depths[slots] << 32)
+        slots = slots[order.argsort(kind="stable")]
+        if not self._batches or len(self._batches[0].bounds) < len(library.nodes):
+            room = len(library.nodes) * 3 // 2
+            self._batches = [Batch.allocate(self._length, room) for _ in range(threads)]
+        problem = self.problem
+        shared = self.pool.store, library, self.roots, brood, slots, problem.target, problem.basis
+
+        def job(thread: int) -> None:
+            own = self.scratches[thread], self.walks[thread], self._batches[thread]
+            find_matches(*shared, self.rules, *own, thread, threads)
+
+        self._on_each_thread(job)
+
+    def graft(self, brood: Brood) -> Integers:
+        """The roots of the offspring."""
+        pool, offspring = self.pool, np.empty(len(brood.depths), np.int64)
+        pool.make_room(int(brood.depths.sum()) + 4 * len(offspring))
+        graft(pool.nodes, pool.table, self.roots, brood, self.rules, self.walks[0], offspring)
+        return offspring

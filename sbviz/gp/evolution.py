@@ -1,0 +1,96 @@
+"""The generational loop, as an endless iterator of events. The caller decides when to stop."""
+
+import functools
+import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import numpy as np
+
+from sbviz.gp.engine import Engine
+from sbviz.gp.evaluation import evaluate
+from sbviz.gp.events import MEMBER, Generation, Population
+from sbviz.gp.nodes import NONE, Records
+from sbviz.gp.problem import Problem
+from sbviz.gp.settings import Settings
+from sbviz.gp.tree import Tree
+from sbviz.gp.variations import FIRST, INITIAL, OUTCOMES, VARIATION
+
+
+def evolve(
+    problem: Problem,
+    settings: Settings,
+    seed: int,
+    *,
+    held_out: Problem | None = None,
+    threads: int = 1,
+    seed_trees: Sequence[Tree] = (),
+    after: Generation | None = None,
+) -> Generator[Generation, None, None]:
+    """Yield the first population and each later one, or those that follow a recorded one."""
+    with ThreadPoolExecutor(max(threads - 1, 1), "sbviz-engine") as helpers:
+        started = time.perf_counter()
+        engine = Engine(problem, settings, helpers, threads)
+        if after is None:
+            engine.adopt(engine.first_population(seed, seed_trees))
+            variations = np.zeros(settings.population_size, VARIATION)
+            variations["origin"], variations["outcome"] = INITIAL, FIRST
+            variations["parent"] = variations["mate"] = NONE
+            yield (after := _report(engine, variations, held_out, None, started))
+            started = time.perf_counter()
+        elif after.population is not None:
+            engine.adopt(engine.add_forest(after.population.trees))
+        while True:
+            brood = engine.plan(seed, after.number + 1)
+            engine.find_matches(brood)
+            engine.adopt(engine.graft(brood))
+            yield (after := _report(engine, brood.variations, held_out, after, started))
+            started = time.perf_counter()
+
+
+def _report(
+    engine: Engine,
+    variations: Records,
+    held_out: Problem | None,
+    last: Generation | None,
+    started: float,
+) -> Generation:
+    members, facts = np.empty(len(variations), MEMBER), engine.pool.facts
+    members["train_nmse"] = engine.errors * (100 / engine.problem.error_scale)
+    members["a"], members["b"] = facts["a"][engine.roots], facts["b"][engine.roots]
+    members["nodes"] = engine.sizes
+    trees, index = engine.pool.forest(engine.roots), int(engine.ranking[0])
+    best, (train_nmse, a, b, _) = trees[index], members[index].item()
+    if last is not None and best == last.best:
+        best, held_out_nmse = last.best, last.held_out_nmse
+    elif held_out is not None:
+        with np.errstate(all="ignore"):
+            held_out_nmse = held_out.nmse(a + b * evaluate(best, held_out.X))
+    else:
+        held_out_nmse = np.nan
+    quartiles = [round(quarter * (len(members) - 1) / 4) for quarter in range(5)]
+    return Generation(
+        number=0 if last is None else last.number + 1,
+        best=best,
+        best_index=index,
+        a=a,
+        b=b,
+        train_nmse=train_nmse,
+        held_out_nmse=held_out_nmse,
+        error_quartiles=tuple(members["train_nmse"][engine.ranking[quartiles]].tolist()),
+        size_quartiles=tuple(np.sort(engine.sizes)[quartiles].tolist()),
+        library_size=len(engine.library.nodes),
+        outcome_counts=tuple(np.bincount(variations["outcome"], minlength=len(OUTCOMES)).tolist()),
+        seconds=(0.0 if last is None else last.seconds) + time.perf_counter() - started,
+        population=Population(trees, members, variations),
+    )
+
+
+@functools.cache
+def warm_up() -> None:
+    """Compile the kernels of a run, or load them from disk, so that no budget pays for it."""
+    problem = Problem(np.arange(4.0).reshape(4, 1), np.arange(4.0) ** 2)
+    settings = Settings(population_size=4)
+    _, second = islice(evolve(problem, settings, 0, held_out=problem), 2)
+    next(evolve(problem, settings, 0, after=second))
