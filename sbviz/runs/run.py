@@ -1,0 +1,251 @@
+"""A run: its rows, its settings, and everything that has happened so far."""
+
+import os
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sbviz.budget import Budget, positive_number, whole_number
+from sbviz.errors import InputError
+from sbviz.formula import Formula
+from sbviz.gp.evaluation import evaluate
+from sbviz.gp.events import Generation
+from sbviz.gp.evolution import evolve, warm_up
+from sbviz.gp.nodes import NONE
+from sbviz.gp.problem import Problem
+from sbviz.gp.replay import Case, mutation_subtree
+from sbviz.gp.settings import SEARCH_SCALINGS, Settings
+from sbviz.gp.tree import Tree
+from sbviz.gp.variations import CROSSOVER, ELITISM, MUTATION, ORIGINS
+from sbviz.runs import frames, packing
+from sbviz.runs.record import Member, Record
+from sbviz.runs.variation import Place, Variation, as_tree
+from sbviz.tables import Data
+
+RECORD_MEGABYTES = 256
+
+
+def _threads(n_jobs: int | None) -> int:
+    """As in scikit-learn, -1 is every core. More threads than cores would only be slower."""
+    cores = os.cpu_count() or 1
+    if n_jobs == 0:
+        raise InputError("n_jobs must be a number of threads, or -1 for all cores, not 0.")
+    count = whole_number("n_jobs", 1 if n_jobs is None else n_jobs, -cores)
+    return min(count, cores) if count > 0 else cores + 1 + count
+
+
+class Run:
+    """Nothing happens until `advance` is iterated. Another thread may read the run meanwhile."""
+
+    def __init__(
+        self,
+        data: Data,
+        settings: Settings,
+        seed: int = 0,
+        n_jobs: int | None = 1,
+        record_megabytes: float = RECORD_MEGABYTES,
+        seed_formulas: Iterable[Formula | str] = (),
+    ) -> None:
+        self.data, self.settings, self.n_jobs = data, settings, n_jobs
+        self.seed = whole_number("seed", seed, 0, 2**63 - 1)
+        self.record_megabytes = positive_number("record_megabytes", record_megabytes)
+        _threads(n_jobs)
+        if isinstance(seed_formulas, str | Formula):
+            seed_formulas = [seed_formulas]
+        self.seed_trees = tuple(as_tree(formula, data.names) for formula in seed_formulas)
+        if len(self.seed_trees) > settings.population_size:
+            raise InputError("There are more seed_formulas than population_size.")
+        for tree in self.seed_trees:
+            settings.check_fits(tree)
+        self._problem = Problem(data.X_train, data.y_train, data.weights)
+        self._held_out = Problem(data.X_test, data.y_test) if len(data.y_test) else None
+        scaling_nodes = 2 * SEARCH_SCALINGS.index(settings.search_scaling)
+        self._record = Record(self.record_megabytes * 1e6, scaling_nodes)
+        self._lock = threading.RLock()
+
+    def __repr__(self) -> str:
+        state = "not started"
+        if self.events:
+            last = self.events[-1]
+            state = f"generation {last.number}, training NMSE {last.train_nmse:.4g}"
+        return f"Run({self.settings.algorithm!r}, seed {self.seed}, {state})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
+    def advance(
+        self, generations: int | None = None, max_seconds: float | None = None
+    ) -> Iterator[Generation]:
+        """Yield the events of so many more generations, or of so much more wall time.
+
+        The first population comes on top of that. To pause, stop iterating; a later call goes on as
+        if nothing had happened, also after an interrupt.
+        """
+        if generations is None and max_seconds is None:
+            generations = self.settings.generations
+        return self._advance(Budget(generations, max_seconds))
+
+    def _advance(self, budget: Budget) -> Iterator[Generation]:
+        warm_up()
+        after = self.events[-1] if self.events else None
+        start, started, last_seconds = after.number if after else 0, time.perf_counter(), 0.0
+        events = evolve(
+            self._problem,
+            self.settings,
+            self.seed,
+            held_out=self._held_out,
+            threads=_threads(self.n_jobs),
+            seed_trees=self.seed_trees,
+            after=after,
+        )
+        with closing(events):
+            while after is None or budget.allows_another(
+                after.number - start, time.perf_counter() - started, last_seconds
+            ):
+                event = next(events)
+                with self._lock:
+                    # Another iterator may have got here first, with the same event.
+                    if event.number == len(self.events):
+                        self._record.append(event)
+                after, last_seconds = event, event.seconds - (after.seconds if after else 0)
+                yield event
+
+    @property
+    def events(self) -> list[Generation]:
+        """One for each generation so far. Do not change the list."""
+        return self._record.events
+
+    @property
+    def first_kept(self) -> int:
+        """The oldest generation whose members the memory budget still holds."""
+        return self._record.first_kept
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A row per generation."""
+        return frames.history(list(self.events))
+
+    def _event(self, generation: int | None) -> Generation:
+        """A generation's event. With None, the latest of those with the least training error."""
+        events = list(self.events)
+        if not events:
+            raise InputError("The run has not started: iterate over run.advance() first.")
+        if generation is None:
+            return min(reversed(events), key=lambda event: event.train_nmse)
+        return events[whole_number("generation", generation, -len(events), len(events) - 1)]
+
+    def _formula(self, tree: Tree, a: float, b: float) -> Formula:
+        if self.settings.scale_error:
+            # 0 * tree would be undefined wherever the tree is.
+            tree = tree.scaled(a, b) if b else Tree.constant(a)
+        return Formula(tree, self.data.names)
+
+    def best(self, generation: int | None = None) -> Formula:
+        """The run's model, or the best member of one generation, with the root's scaling."""
+        event = self._event(generation)
+        return self._formula(event.best, event.a, event.b)
+
+    @property
+    def front(self) -> pd.DataFrame:
+        """By size, each model that no smaller one matches on the training rows."""
+        with self._lock:
+            models = self._record.front.models
+        rows, held_out = [], self._held_out
+        for model in models:
+            formula = self._formula(model.tree, model.a, model.b)
+            error = held_out.nmse(evaluate(formula.tree, held_out.X)) if held_out else np.nan
+            rows.append((formula.n_nodes, model.train_nmse, error, formula))
+        return pd.DataFrame(rows, columns=["nodes", "train_nmse", "held_out_nmse", "formula"])
+
+    def members(self, generation: int) -> pd.DataFrame:
+        """A row for each member of a generation: its error, its size and how it was made."""
+        with self._lock:
+            return frames.members(self._record.population(self._event(generation).number))
+
+    def variation(self, generation: int, index: int) -> Variation:
+        """Do again the variation that made a member, whatever its outcome.
+
+        The elite is a plain copy, so for it this is the variation that made the tree.
+        """
+        generation = self._event(generation).number
+        index = whole_number("index", index, 0, self.settings.population_size - 1)
+        with self._lock:
+            if (generation, index) in self._record.ancestors:
+                return self._change((generation, index))
+            recorded = self._record.population(generation).variations[index]
+            if generation == 0 or recorded["origin"] == ELITISM:
+                if change := self._record.last_change(generation, index):
+                    return self._change(change)
+                raise InputError(
+                    f"Member {index} of generation {generation} is a random tree of the first "
+                    "population, so no variation made it."
+                )
+            parents = self._record.population(generation - 1).trees
+        _, _, parent, mate_index, node, mate_node, origin, *_ = recorded.item()
+        mate, subtree = None if mate_index == NONE else parents[mate_index], None
+        problem, settings = self._problem, self.settings
+        if origin == CROSSOVER and mate:
+            subtree = mate.subtree(mate_node)
+        elif origin == MUTATION:
+            subtree = mutation_subtree(problem, settings, parents, self.seed, generation, index)
+        case = Case(
+            problem, settings, ORIGINS[origin], parents[parent], node, mate, subtree, parents
+        )
+        place = Place(generation, index, parent, mate_node)
+        return Variation(case, self.data.names, self.data.target, place, known_match=subtree)
+
+    def _change(self, member: Member) -> Variation:
+        with self._lock:
+            change = self._record.ancestor(*member)
+            parents = self.events[member[0] - 1].population
+        case = Case(
+            self._problem,
+            self.settings,
+            ORIGINS[change.origin],
+            change.parent,
+            change.node,
+            change.mate,
+            change.subtree,
+            parents.trees if parents else None,
+        )
+        place = Place(*member, change.parent_index, change.mate_node, parents is not None)
+        return Variation(case, self.data.names, self.data.target, place, known_match=change.subtree)
+
+    def last_change(self, generation: int | None = None) -> Variation | None:
+        """The variation that made a generation's best tree, or None if it is an initial one."""
+        event = self._event(generation)
+        with self._lock:
+            member = self._record.last_change(event.number, event.best_index)
+            return member and self._change(member)
+
+    def ancestry(self, generation: int | None = None) -> pd.DataFrame:
+        """The variations that built the best model, oldest first. `variation` opens each."""
+        event = self._event(generation)
+        with self._lock:
+            return frames.ancestry(self._record.line(event.number, event.best_index))
+
+    def to_arrays(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """The whole run as a description that JSON can hold, and arrays of plain numbers."""
+        with self._lock:
+            arrays = packing.pack(self.data, self._record, self.seed_trees)
+        return packing.describe(self.data, self.settings, self.seed, self.record_megabytes), arrays
+
+    @classmethod
+    def from_arrays(
+        cls, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+    ) -> "Run":
+        """The reverse of `to_arrays`. Arrays that do not fit together raise `InputError`."""
+        data, settings = packing.unpack_inputs(description, arrays)
+        seeds = [Formula(tree, data.names) for tree in packing.unpack_trees(arrays, "seeds", data)]
+        run = cls(data, settings, description["seed"], 1, description["record_megabytes"], seeds)
+        packing.unpack_record(arrays, data, settings, run._record)
+        return run
