@@ -31,6 +31,11 @@ class Problem:
         return Target(values, shares, anchor, mean, variance)
 
     @cached_property
+    def inputs(self) -> Floats:
+        """A padded row per input."""
+        return padded(self.X.T)
+
+    @cached_property
     def basis(self) -> Floats:
         return code_basis(self.target.weights)
 
