@@ -1,8 +1,11 @@
 from .errors import InputError as InputError
 from .errors import SbvizError as SbvizError
+from .estimators import SymbolicRegressor as SymbolicRegressor
 from .gp.settings import Settings as Settings
 from .runs import Run as Run
 from .runs import vary as vary
+from .storage import load as load
+from .storage import save as save
 from .tables import Data as Data
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table

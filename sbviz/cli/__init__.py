@@ -2,7 +2,9 @@
 
 import click
 
+from sbviz.cli.fit import fit
 from sbviz.cli.lab import lab
+from sbviz.cli.predict import predict
 from sbviz.errors import SbvizError
 
 
@@ -21,3 +23,5 @@ def main() -> None:
 
 
 main.add_command(lab)
+main.add_command(fit)
+main.add_command(predict)

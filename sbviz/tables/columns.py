@@ -12,9 +12,19 @@ from sbviz.errors import InputError
 Floats = NDArray[np.float64]
 
 
+def has_names(table: object) -> bool:
+    """Whether it is a table with named columns, rather than numbered ones or an array."""
+    return any(isinstance(name, str) for name in getattr(table, "columns", ()))
+
+
+def default_names(count: int) -> tuple[str, ...]:
+    """What columns without names are called."""
+    return tuple(f"x{column}" for column in range(count))
+
+
 def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
     """The table's own names, or x0, x1, ... if it has none."""
-    names = _own_names(frame) or tuple(f"x{column}" for column in range(frame.shape[1]))
+    names = _own_names(frame) or default_names(frame.shape[1])
     if not names:
         raise InputError("X has no columns. At least one input is needed.")
     _refuse_repeats(names)
@@ -31,16 +41,21 @@ def named_inputs(X: ArrayLike) -> tuple[Floats, tuple[str, ...]]:
 def input_matrix(X: ArrayLike, names: Sequence[str]) -> Floats:
     """The columns `names` of X: by name if X has names, else by position."""
     frame = _as_frame(X)
-    own_names = _own_names(frame)
-    if own_names:
-        _refuse_repeats([name for name in own_names if name in names])
-        missing = ", ".join(repr(name) for name in names if name not in own_names)
-        if missing:
-            raise InputError(f"The table lacks these columns, which the model needs: {missing}.")
-        frame = frame.iloc[:, [own_names.index(name) for name in names]]
+    if has_names(frame):
+        frame = select_columns(frame, names)
     elif frame.shape[1] != len(names):
         raise InputError(f"X has {frame.shape[1]} columns, but the model has {len(names)} inputs.")
     return _matrix(frame, names)
+
+
+def select_columns(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The named columns in that order, or an error that names those that the table lacks."""
+    own_names = _own_names(frame)
+    _refuse_repeats([name for name in own_names if name in names])
+    missing = ", ".join(repr(name) for name in names if name not in own_names)
+    if missing:
+        raise InputError(f"The table lacks these columns, which the model needs: {missing}.")
+    return frame.iloc[:, [own_names.index(name) for name in names]]
 
 
 def named_vector(values: ArrayLike, default_name: str, n_rows: int) -> tuple[Floats, str]:
@@ -69,8 +84,7 @@ def _as_frame(table: Any, parameter: str = "X") -> pd.DataFrame:
 
 
 def _own_names(frame: pd.DataFrame) -> tuple[str, ...]:
-    has_names = any(isinstance(name, str) for name in frame.columns)
-    return tuple(map(str, frame.columns)) if has_names else ()
+    return tuple(map(str, frame.columns)) if has_names(frame) else ()
 
 
 def _refuse_repeats(names: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from sbviz.errors import InputError, unknown_name
 from sbviz.tables.cells import text_cells, workbook_cells
 from sbviz.tables.columns import column_names, named_inputs
 from sbviz.tables.layout import table_body
+from sbviz.tables.matching import find_column
 from sbviz.tables.numbers import find_decimal_mark, to_numbers
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
@@ -36,9 +37,12 @@ def read_table(source: Source, target: str | None = None, **options: Unpack[Read
     `encoding` or `sheet`.
     """
     frame = read_frame(source, **options)
-    frame.columns = pd.Index(column_names(frame))
-    target = frame.columns[-1] if target is None else find_column(target, tuple(frame.columns))
-    frame = frame.loc[:, frame.notna().any() | (frame.columns == target)]
+    names = column_names(frame)
+    found = names[-1] if target is None else find_column(target, names)
+    if found is None:
+        raise unknown_name("column", target, names)
+    frame.columns = pd.Index(names)
+    frame = frame.loc[:, frame.notna().any() | (frame.columns == found)]
     if frame.shape[1] < 2:
         raise InputError(
             "The file has one column, but an input and a target are needed. "
@@ -46,7 +50,7 @@ def read_table(source: Source, target: str | None = None, **options: Unpack[Read
         )
     values, names = named_inputs(frame)
     checked = pd.DataFrame(values, columns=names, copy=False)
-    y = checked.pop(target)
+    y = checked.pop(found)
     return checked, y
 
 
@@ -76,16 +80,6 @@ def read_frame(
     mark = decimal or find_decimal_mark(body, points_are_usual=separator != ";")
     columns = [to_numbers(column, mark) for _, column in body.items()]
     return pd.concat(columns, axis=1)
-
-
-def find_column(wanted: str, names: tuple[str, ...]) -> str:
-    """The column of that name, or the only one that differs from it in letter case or padding."""
-    if wanted in names:
-        return wanted
-    alike = [name for name in names if name.casefold() == " ".join(str(wanted).casefold().split())]
-    if len(alike) != 1:
-        raise unknown_name("column", wanted, names)
-    return alike[0]
 
 
 def _read_bytes(path: Path) -> bytes:

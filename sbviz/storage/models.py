@@ -1,0 +1,98 @@
+"""A fitted estimator as values that JSON can hold, and back. No row of data is among them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sbviz.errors import InputError
+from sbviz.estimators import SymbolicRegressor
+from sbviz.formula import Formula
+from sbviz.gp.functions import FUNCTIONS, op_of
+from sbviz.gp.tree import CONSTANT, INPUT, Tree
+
+_ERRORS = ("train_nmse", "held_out_nmse")
+
+
+def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
+    if not hasattr(model, "formula_"):
+        raise InputError("The model is not fitted, so there is nothing to save. Call fit first.")
+    return {
+        "inputs": list(model.formula_.names),
+        "named": hasattr(model, "feature_names_in_"),
+        "target": model.target_name_,
+        "input_means": list(map(_number, model.input_means_)),
+        "input_deviations": list(map(_number, model.input_deviations_)),
+        "model": _describe_scored(model.formula_, model.train_nmse_, model.held_out_nmse_),
+        "front": [
+            _describe_scored(*row) for row in model.front_[["formula", *_ERRORS]].to_numpy(object)
+        ],
+        "parameters": _plain(model.get_params()),
+    }
+
+
+def restore_model(content: Mapping[str, Any]) -> SymbolicRegressor:
+    names = tuple(content["inputs"])
+    model = SymbolicRegressor(
+        **{key: _tuples(value) for key, value in content["parameters"].items()}
+    )
+    _, model.train_nmse_, model.held_out_nmse_, model.formula_ = _scored(content["model"], names)
+    model.front_ = pd.DataFrame(
+        [_scored(entry, names) for entry in content["front"]],
+        columns=["nodes", *_ERRORS, "formula"],
+    )
+    model.run_, model.target_name_, model.n_features_in_ = None, str(content["target"]), len(names)
+    model.input_means_, model.input_deviations_ = (
+        np.array(content[key], float).reshape(len(names))
+        for key in ("input_means", "input_deviations")
+    )
+    if content["named"]:
+        model.feature_names_in_ = np.array(model.formula_.names, object)
+    return model
+
+
+def _number(value: float) -> float | str:
+    """JSON has no NaN or infinity, so they are written as the words that `float` reads."""
+    return float(value) if math.isfinite(value) else str(float(value))
+
+
+def _describe_scored(formula: Formula, *errors: float) -> dict[str, Any]:
+    tree = formula.tree
+    nodes = list(map(_describe_node, tree.ops.tolist(), tree.values.tolist()))
+    return {"tree": nodes, **dict(zip(_ERRORS, map(_number, errors), strict=True))}
+
+
+def _describe_node(op: int, value: float) -> float | str | list[int]:
+    if op == CONSTANT:
+        return value
+    return [int(value)] if op == INPUT else FUNCTIONS[op].name
+
+
+def _scored(entry: Mapping[str, Any], names: tuple[str, ...]) -> tuple[int, float, float, Formula]:
+    ops, values = zip(*map(_node, entry["tree"]), strict=True)
+    formula = Formula(Tree(np.array(ops), np.array(values)), names)
+    return formula.n_nodes, float(entry["train_nmse"]), float(entry["held_out_nmse"]), formula
+
+
+def _node(node: float | str | list[int]) -> tuple[int, float]:
+    if isinstance(node, str):
+        return op_of(node), 0.0
+    return (INPUT, node[0]) if isinstance(node, list) else (CONSTANT, float(node))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.random.RandomState):
+        return None
+    if isinstance(value, Formula | str):
+        return str(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Iterable):
+        return list(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

@@ -1,0 +1,41 @@
+"""Finding a model's columns in a file that may name, order and surround them differently."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from sbviz.errors import InputError
+from sbviz.tables.columns import column_names, has_names, select_columns
+
+
+def find_column(wanted: str, names: Sequence[str]) -> str | None:
+    """The column of that name, or the only one that differs from it in letter case or padding."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if _loosely(name) == _loosely(wanted)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def model_inputs(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The columns `names` of a file's table: by name, or by position if the file has no header."""
+    if has_names(frame):
+        # A column that has one input's exact name is never taken for another input.
+        others = [str(name) for name in frame.columns if name not in names]
+        absent = [name for name in names if name not in frame.columns]
+        return select_columns(
+            frame.rename(columns={find_column(name, others): name for name in absent}), names
+        )
+    # With one column more, it is the file of a model that was itself fitted without a header.
+    own_names = column_names(frame)
+    if len(own_names) == len(names) + 1 and set(names) < set(own_names):
+        return select_columns(frame.set_axis(own_names, axis=1), names)
+    if len(own_names) != len(names):
+        raise InputError(
+            f"The file has no header and {len(own_names)} columns, but the model has "
+            f"{len(names)} inputs. Add a row of names."
+        )
+    return frame.set_axis(list(names), axis=1)
+
+
+def _loosely(name: object) -> str:
+    return " ".join(str(name).casefold().split())

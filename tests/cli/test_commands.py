@@ -1,0 +1,107 @@
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import sbviz
+from sbviz.cli import main
+from sbviz.formula import parse
+
+X, Y = sbviz.load_dataset("pendulum")
+TABLE = X.assign(period=Y)
+QUICK = "--generations 3 --population-size 40 --max-nodes 40"
+
+
+def sbviz_command(line):
+    return CliRunner().invoke(main, line, catch_exceptions=False)
+
+
+def predictions(result):
+    return pd.read_csv(io.StringIO(result.stdout))["prediction"].to_numpy()
+
+
+@pytest.fixture(autouse=True)
+def fit_result(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    TABLE.to_csv("rows.csv", index=False)
+    return sbviz_command(f"fit rows.csv {QUICK} --seed 2 -o model.sbviz")
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, sbviz.cli; print(*sys.modules)"
+    root = Path(sbviz.__file__).parent.parent
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=root).split()
+    assert not {"numpy", "pandas", "numba", "sklearn", "jupyterlab"} & set(modules)
+
+
+def test_fit_prints_the_saved_model_and_its_errors(fit_result):
+    predicted = sbviz.load("model.sbviz").predict(X)
+    printed = parse(fit_result.stdout.splitlines()[0].removeprefix("period = "), list(X))
+    np.testing.assert_allclose(printed.predict(X), predicted, atol=2e-3 * Y.std())
+    train, test = np.split(np.random.default_rng(2).permutation(80), [60])
+    errors = [100 * ((predicted - Y) ** 2)[rows].mean() / np.var(Y[rows]) for rows in (train, test)]
+    shown = re.findall(r"NMSE: +(\S+) on", fit_result.stdout)
+    assert list(map(float, shown)) == pytest.approx(errors, rel=1e-3)
+    assert "3/3" in fit_result.stderr
+
+
+def test_fit_on_every_row_equals_the_estimator():
+    line = f"fit rows.csv {QUICK} --target LENGTH --test-share 0 --functions +,* -o all.sbviz"
+    assert "no rows were held out" in sbviz_command(line).stdout
+    model = sbviz.SymbolicRegressor(
+        generations=3, population_size=40, max_nodes=40, functions=["+", "*"]
+    ).fit(TABLE.drop(columns="length"), X["length"])
+    assert sbviz.load("all.sbviz").formula_ == model.formula_
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit rows.csv --target perod", "Did you mean 'period'"),
+        ("fit rows.csv --algorithm rdo+lx", "Unknown algorithm"),
+        ("fit rows.csv -o ./rows.csv", "would replace an input"),
+        ("fit rows.csv -o nowhere/model.sbviz", "does not exist"),
+        ("predict rows.csv model.sbviz", "not a file saved by sbviz"),
+        ("predict model.sbviz short.csv", "needs: 'gravity'"),
+        ("predict model.sbviz unnamed.csv", "no header and 3 columns"),
+    ],
+)
+def test_a_mistake_gets_one_clear_message(line, message):
+    TABLE.drop(columns="gravity").to_csv("short.csv", index=False)
+    TABLE.to_csv("unnamed.csv", index=False, header=False)
+    result = sbviz_command(line)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_predict_matches_names_and_keeps_rows_with_gaps():
+    table = X.assign(note="text")[["note", "gravity", "length"]].rename(columns=str.title)
+    table.loc[[0, 5], "Length"] = np.nan
+    table.to_csv("new.csv", sep=";", decimal=",", index=False)
+    expected = sbviz.load("model.sbviz").predict(X)
+    expected[[0, 5]] = np.nan
+    result = sbviz_command("predict model.sbviz new.csv")
+    np.testing.assert_array_equal(predictions(result), expected)
+    assert "2 of 80 rows" in result.stderr
+
+
+def test_files_without_headers_are_matched_by_position():
+    expected = sbviz.load("model.sbviz").predict(X)
+    TABLE[["period", *X]].to_csv("all.csv", index=False, header=False)
+    X.to_csv("inputs.csv", index=False, header=False)
+    sbviz_command(f"fit all.csv {QUICK} --seed 2 --target x0 -o unnamed.sbviz")
+    for files in "model.sbviz inputs.csv", "unnamed.sbviz inputs.csv", "unnamed.sbviz all.csv":
+        np.testing.assert_array_equal(predictions(sbviz_command(f"predict {files}")), expected)
+
+
+def test_a_saved_run_predicts_with_its_best_model():
+    model = sbviz.SymbolicRegressor(generations=2, population_size=20).fit(X, Y)
+    sbviz.save(model.run_, "run.sbviz")
+    result = sbviz_command("predict run.sbviz rows.csv")
+    np.testing.assert_array_equal(predictions(result), model.predict(X))
