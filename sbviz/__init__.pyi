@@ -1,6 +1,10 @@
 from .errors import InputError as InputError
 from .errors import SbvizError as SbvizError
 from .estimators import SymbolicRegressor as SymbolicRegressor
+from .figures.best import best_tree_drawing as best_tree_drawing
+from .figures.best import match_figure as match_figure
+from .figures.convergence import convergence_figure as convergence_figure
+from .figures.population import population_figure as population_figure
 from .gp.settings import Settings as Settings
 from .runs import Run as Run
 from .runs import vary as vary
@@ -9,3 +13,4 @@ from .storage import save as save
 from .tables import Data as Data
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
+from .widgets.explorer import explore as explore

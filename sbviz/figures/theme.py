@@ -98,7 +98,8 @@ def _template() -> dict[str, Any]:
         "linecolor": colour("edge"),
         "showline": True,
         "zeroline": False,
-        "title": {"standoff": 6},
+        "title": {"standoff": 6, "font": {"size": 13}},
+        "tickfont": {"size": 12},
     }
     clear = "rgba(0,0,0,0)"
     return {

@@ -170,9 +170,10 @@ class _Sheet:
         parent, role = self.drawing.parents[node], self._role(node)
         (x, y), (parent_x, parent_y) = self.places[node], self.places[parent]
         stroke = colour("path" if role.heavy else "grid" if role.faint else "edge")
+        reach = _HALF_HEIGHT - 2  # from rim to rim, so that no edge passes behind a neighbour
         dashes = ' stroke-dasharray="4 3"' * self._role(parent).dashed
         return (
-            f'<path d="M{parent_x} {parent_y}L{x} {y - _HALF_HEIGHT / 2}" stroke="{stroke}" '
+            f'<path d="M{parent_x} {parent_y + reach}L{x} {y - reach}" stroke="{stroke}" '
             f'stroke-width="{3.5 if role.heavy else 1.3}"{dashes}/>'
         )
 

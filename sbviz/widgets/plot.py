@@ -7,7 +7,10 @@ import plotly.graph_objects as go
 import traitlets
 
 from sbviz.figures.assets import bundle
+from sbviz.figures.theme import new_figure
 from sbviz.widgets.base import ASSETS, DrawnWidget
+
+_HIDDEN = {"visible": False}
 
 
 class Click(NamedTuple):
@@ -38,9 +41,11 @@ class PlotView(DrawnWidget):
         if figure is not None:
             self.show(figure)
 
-    def show(self, figure: go.Figure) -> None:
-        """Replace the figure. Give it a `uirevision` to keep the user's zoom."""
-        self.figure_json = figure.to_json()
+    def show(self, figure: go.Figure | None) -> None:
+        """Replace the figure, or clear it. Give it a `uirevision` to keep the user's zoom."""
+        self.figure_json = (
+            new_figure(xaxis=_HIDDEN, yaxis=_HIDDEN) if figure is None else figure
+        ).to_json()
 
     def receive(self, message: dict[str, Any]) -> None:
         if self._on_click:

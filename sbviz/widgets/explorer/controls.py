@@ -1,0 +1,112 @@
+"""The explorer's settings, and the run that they describe."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import ipywidgets
+
+from sbviz.errors import InputError
+from sbviz.gp.settings import ALGORITHMS, Settings
+from sbviz.runs import Run
+from sbviz.tables import DATASETS, Data, load_dataset
+
+_PARAMETERS = {
+    "population_size": "Population",
+    "max_nodes": "Max nodes",
+    "tournament_size": "Tournament",
+    "generations": "Generations",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Rows to explore. `rows` splits them with a seed."""
+
+    title: str
+    rows: Callable[[int], Data]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a run."""
+
+    source: Source
+    settings: Settings
+    seed: int
+    n_jobs: int = 1
+
+    def new_run(self) -> Run:
+        return Run(self.source.rows(self.seed), self.settings, self.seed, n_jobs=self.n_jobs)
+
+    def name(self) -> str:
+        """The algorithm, and those of the fields that are not at their defaults."""
+        changed = [
+            f"{label.lower()} {getattr(self.settings, name)}"
+            for name, label in _PARAMETERS.items()
+            if name != "generations" and getattr(self.settings, name) != getattr(Settings, name)
+        ]
+        return ", ".join(
+            [self.settings.algorithm, *changed, *[f"seed {self.seed}"] * bool(self.seed)]
+        )
+
+    def gives_same_run(self, other: "Recipe") -> bool:
+        """Whether the two differ at most in how long they run."""
+        lengthened = replace(other.settings, generations=self.settings.generations)
+        return self == replace(other, settings=lengthened)
+
+
+def named_sources(test_share: float) -> dict[str, Source]:
+    """A source for each data set that has a name."""
+
+    def source(name: str) -> Source:
+        dataset = DATASETS[name]
+        return Source(
+            dataset.title + ("" if dataset.offline else " (download)"),
+            lambda seed: Data.from_arrays(*load_dataset(name), test_share=test_share, seed=seed),
+        )
+
+    return {name: source(name) for name in DATASETS}
+
+
+class Controls(ipywidgets.Box):
+    """A row of fields. Parameters that have no field keep the values in `overrides`."""
+
+    def __init__(self, first: Recipe, sources: list[Source], overrides: Mapping[str, Any]) -> None:
+        self._first, self._overrides = first, overrides
+        algorithms = dict.fromkeys([*ALGORITHMS, first.settings.algorithm])
+        self.source = ipywidgets.Dropdown(
+            description="Data",
+            options=[(source.title, source) for source in sources],
+            value=first.source,
+        )
+        self.algorithm = ipywidgets.Dropdown(
+            description="Algorithm", options=list(algorithms), value=first.settings.algorithm
+        )
+        self.parameters = {
+            name: ipywidgets.IntText(getattr(first.settings, name), description=label)
+            for name, label in _PARAMETERS.items()
+        }
+        self.seed = ipywidgets.IntText(first.seed, description="Seed")
+        super().__init__([self.source, self.algorithm, *self.parameters.values(), self.seed])
+        self.add_class("sb-row")
+
+    def on_change(self, callback: Callable[[], object]) -> None:
+        for field in self.children:
+            field.observe(lambda _: callback(), "value")
+
+    def recipe(self) -> Recipe:
+        """What the fields say now. A value that cannot be used raises InputError."""
+        values = {name: field.value for name, field in self.parameters.items()}
+        if self.algorithm.value == self._first.settings.algorithm:
+            settings = replace(self._first.settings, **values)
+        else:
+            settings = Settings.for_algorithm(self.algorithm.value, **{**self._overrides, **values})
+        return Recipe(self.source.value, settings, self.seed.value, self._first.n_jobs)
+
+    def describe_the_run_of(self, recipe: Recipe) -> bool:
+        """Whether Run would continue that recipe's run."""
+        try:
+            return self.recipe().gives_same_run(recipe)
+        except InputError:
+            return False

@@ -1,0 +1,238 @@
+"""The explorer's widget: controls above, tabs below."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import ipywidgets
+
+from sbviz.errors import NotKeptError, SbvizError
+from sbviz.figures.population import population_figure
+from sbviz.figures.text import html_text
+from sbviz.runs import Run
+from sbviz.widgets.background import error_html
+from sbviz.widgets.base import close_all
+from sbviz.widgets.explorer.controls import Controls, Recipe
+from sbviz.widgets.explorer.overview import Overview, Panel
+from sbviz.widgets.explorer.session import Session
+from sbviz.widgets.lifetime import follow_notebook
+from sbviz.widgets.plot import PlotView
+
+_STYLE = f"<style>{Path(__file__).with_name('explorer.css').read_text(encoding='utf-8')}</style>"
+_PACES = (None, 10.0, 4.0, 1.0)
+_TABS = ("Overview", "Population", "Step through", "Inspect")
+_OVERVIEW, _POPULATION, _STEPPER, _INSPECTOR = range(len(_TABS))
+
+
+class Explorer(ipywidgets.VBox):
+    """The live dashboard. Its methods do what its buttons do, and return at once."""
+
+    def __init__(self, controls: Controls, run: Run, pace: float | None) -> None:
+        self.controls = controls
+        self._session = session = Session(self, controls.recipe(), run)
+        session.pace = pace
+        self._is_closed = False
+
+        self._status = ipywidgets.HTML().add_class("sb-status")
+        self._error = ipywidgets.HTML()
+        self._run_button = self._button("Run", self.start, "Run to the end of the budget")
+        self._pace = ipywidgets.Dropdown(
+            options={
+                f"{option:g} a second" if option else "Full speed": option
+                for option in (*_PACES, pace)
+            },
+            tooltip="Generations a second",
+        )
+        self._pace.index = list(self._pace.options.values()).index(pace)
+        self._slider = ipywidgets.IntSlider(description="Generation", max=0)
+        transport = [
+            self._run_button,
+            self._button("Pause", self.pause, "Stop at this generation"),
+            self._button("Step", self.step, "Step one generation"),
+            self._button("Reset", self.reset, "Start again; this run stays as an overlay"),
+            self._button("Replay", self.replay, "Watch the run so far again, slowly"),
+            self._pace,
+            self._slider,
+        ]
+
+        self.overview = Overview(self.open_variation)
+        self.population = PlotView(height="auto", on_click=lambda c: self._open_member(c.custom))
+        self._population_panel = Panel("population", self.population)
+        self._stepper, self._inspector = ipywidgets.VBox(), ipywidgets.VBox()
+        self._embedded: dict[int, object] = {}
+        self._member: tuple[int, int] | None = None
+        self.tabs = ipywidgets.Tab(
+            [self.overview, self._population_panel, self._stepper, self._inspector], titles=_TABS
+        )
+        super().__init__(
+            [
+                ipywidgets.HTML(_STYLE, layout={"display": "none"}),
+                controls,
+                ipywidgets.Box(transport).add_class("sb-row"),
+                self._error,
+                self._status,
+                self.tabs,
+            ]
+        )
+        self.add_class("sb-explorer")
+
+        self._on_user_change(self._slider, "value", session.go_to)
+        self._on_user_change(self._pace, "value", session.set_pace)
+        self._on_user_change(self.overview.by, "value", lambda _: session.redraw())
+        self._on_user_change(self.tabs, "selected_index", self._change_tab)
+        self.overview.clear.on_click(lambda _: self._submit(session.clear_earlier))
+        controls.on_change(lambda: self._submit(self._show_status))
+        follow_notebook(self)
+        if session.latest < 0:
+            self.show_starting()
+            self.reset()
+        else:
+            self._submit(session.redraw)
+
+    def __repr__(self) -> str:
+        return f"Explorer({self.run!r})"
+
+    @property
+    def run(self) -> Run:
+        """The current run."""
+        return self._session.run
+
+    @property
+    def generation(self) -> int:
+        """The generation on show."""
+        return self._session.generation
+
+    def start(self) -> None:
+        """Run on from the generation on show. Changed settings start a new run."""
+        self._with_recipe(self._session.play)
+
+    def pause(self) -> None:
+        """Stop at the generation on show."""
+        if not self.wait(0):
+            self._session.submit(self._session.pause)
+
+    def step(self) -> None:
+        """Go one generation further."""
+        self._with_recipe(self._session.step)
+
+    def reset(self) -> None:
+        """Start a new run, and keep this one's curves as an overlay."""
+        self._with_recipe(self._session.reset)
+
+    def replay(self) -> None:
+        """Watch the run so far again, slowly."""
+        self._submit(self._session.replay)
+
+    def go_to(self, generation: int) -> None:
+        """Pause, and show a generation."""
+        self._submit(partial(self._session.go_to, max(generation, 0)))
+
+    def open_variation(self, generation: int, index: int | None = None) -> None:
+        """Step through the variation that made a member, by default the generation's best."""
+
+        def show() -> None:
+            self._session.go_to(generation)
+            self._member = None if index is None else (generation, index)
+            self.tabs.selected_index = _STEPPER
+
+        self._submit(show)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until the run has stopped and is drawn. False if the time ran out first."""
+        return self._session.background.wait(timeout)
+
+    def close(self) -> None:
+        """Stop, and remove the widget. `run` stays readable."""
+        if not getattr(self, "_is_closed", True):
+            self._is_closed = True
+            self._session.close()
+            close_all(self)
+
+    def _button(self, label: str, action: Callable[[], None], tooltip: str) -> ipywidgets.Button:
+        button = ipywidgets.Button(description=label, tooltip=tooltip)
+        button.on_click(lambda _: action())
+        return button
+
+    def _on_user_change(
+        self, widget: ipywidgets.Widget, trait: str, action: Callable[..., object]
+    ) -> None:
+        def changed(change: dict[str, object]) -> None:
+            if not self._session.background.is_calling():
+                self._submit(partial(action, change["new"]))
+
+        widget.observe(changed, trait)
+
+    def _submit(self, request: Callable[[], object]) -> None:
+        self._error.value = ""
+        self._session.submit(request)
+
+    def _with_recipe(self, action: Callable[[Recipe], None]) -> None:
+        try:
+            self._submit(partial(action, self.controls.recipe()))
+        except SbvizError as error:
+            self.show_error(error)
+
+    def _open_member(self, index: int) -> None:
+        self.open_variation(self.generation, index)
+
+    def _change_tab(self, tab: int) -> None:
+        self._member = None
+        if tab in (_STEPPER, _INSPECTOR):
+            self._session.pause()
+        self._session.redraw()
+
+    def show_starting(self) -> None:
+        self._status.value = (
+            '<span class="sb-busy">Preparing the first generation. The very first time, the '
+            "engine is compiled, which can take a minute.</span>"
+        )
+
+    def show_error(self, error: Exception) -> None:
+        self._error.value = error_html(error)
+        self._show_status()
+
+    def show_generation(self, run: Run) -> None:
+        session, tab = self._session, self.tabs.selected_index
+        if not session.has_requests:
+            with self._slider.hold_sync():
+                self._slider.max = max(session.latest, session.goal)
+                self._slider.value = session.generation
+            self._pace.index = list(self._pace.options.values()).index(session.pace)
+        if tab == _OVERVIEW:
+            self.overview.show(run, session.generation, session.earlier)
+        elif tab == _POPULATION:
+            self._show_population(run, session.generation)
+        self._show_status()
+
+    def show_details(self, run: Run) -> None:
+        tab, generation = self.tabs.selected_index, self.generation
+        if tab == _OVERVIEW:
+            self.overview.show_expression(run, generation)
+
+    def _show_population(self, run: Run, generation: int) -> None:
+        title = f"Generation {generation}"
+        try:
+            self.population.show(population_figure(run, generation))
+        except NotKeptError as error:
+            self.population.show(None)
+            self._population_panel.describe(title, html_text(error))
+        else:
+            hint = "Click a member to step through the variation that made it."
+            self._population_panel.describe(title, hint if generation else "Random trees.")
+
+    def _show_status(self) -> None:
+        session = self._session
+        self._run_button.button_style = "" if session.is_moving else "primary"
+        data = session.run.data
+        if session.is_moving:
+            state = "Running"
+        elif not self.controls.describe_the_run_of(session.recipe):
+            state = "Run starts anew with these settings"
+        elif session.generation >= session.recipe.settings.generations:
+            state = "Finished"
+        else:
+            state = "Paused" if session.latest else "Ready"
+        self._status.value = (
+            f"<b>{state}</b> · {html_text(session.recipe.settings.algorithm)} · "
+            f"{len(data.y_train)} training and {len(data.y_test)} test rows"
+        )

@@ -1,0 +1,197 @@
+"""What the explorer is doing: its run, the generation on show, and when to move or draw."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+from sbviz.figures.convergence import Curves
+from sbviz.gp.events import Generation
+from sbviz.runs import Run
+from sbviz.widgets.background import Background
+from sbviz.widgets.explorer.controls import Recipe
+
+_REPLAY_PACE = 4.0
+_MOST_OVERLAYS = 5
+_SETTLING_SECONDS = 0.15
+
+
+class Screen(Protocol):
+    """Called on the session's thread."""
+
+    def show_starting(self) -> None: ...
+    def show_generation(self, run: Run) -> None: ...
+    def show_details(self, run: Run) -> None:
+        """Draw what is too slow to draw at every generation."""
+
+    def show_error(self, error: Exception) -> None: ...
+
+
+class _Chore:
+    """Drawing that a moving run must wait for, so it gets only a share of the time."""
+
+    def __init__(self, draw: Callable[[Run], None], share: float, least_gap: float) -> None:
+        self._draw, self._share, self._least_gap = draw, share, least_gap
+        self.is_stale = False
+        self.postpone()
+
+    def postpone(self, cost: float = 0.0) -> None:
+        self.due = time.monotonic() + max(self._least_gap, cost / self._share)
+
+    def do(self, run: Run) -> None:
+        self.is_stale, started = False, time.monotonic()
+        self._draw(run)
+        self.postpone(time.monotonic() - started)
+
+
+class Session:
+    """One thread does everything here. Other threads only `submit` a call of a method."""
+
+    def __init__(self, screen: Screen, recipe: Recipe, run: Run) -> None:
+        self.recipe, self.run = recipe, run
+        self.generation = self.latest
+        self.goal = self.generation
+        """The generation at which moving stops."""
+        self.pace: float | None = None
+        """Generations a second, or None for full speed."""
+        self.earlier: list[Curves] = []
+        self.background = Background(self._work, self._fail)
+        self._screen = screen
+        self._is_closed = False
+        self._requests: deque[Callable[[], object]] = deque()
+        self._events: Iterator[Generation] | None = None
+        self._next_move = self._settled = 0.0
+        self._views = _Chore(screen.show_generation, share=0.08, least_gap=0.25)
+        self._details = _Chore(screen.show_details, share=0.05, least_gap=2.0)
+
+    def submit(self, request: Callable[[], object]) -> None:
+        self._requests.append(request)
+        self.background.wake()
+
+    def close(self) -> None:
+        """End the thread after the piece of work that it is doing. Any thread may call this."""
+        self._is_closed = True
+        if not self.background.wait(0):
+            self.background.wake()
+
+    @property
+    def has_requests(self) -> bool:
+        return bool(self._requests)
+
+    @property
+    def is_moving(self) -> bool:
+        return self.generation < self.goal
+
+    @property
+    def latest(self) -> int:
+        return len(self.run.events) - 1
+
+    def reset(self, recipe: Recipe) -> None:
+        """Start a run at its first population. The last one stays as an overlay."""
+        self.pause()
+        self._screen.show_starting()
+        is_unused = self.latest < 0 and recipe == self.recipe
+        run = self.run if is_unused else recipe.new_run()
+        deque(run.advance(generations=0), maxlen=0)
+        if recipe.source != self.recipe.source:
+            self.earlier = []
+        elif self.latest > 0:
+            name = self.recipe.name()
+            kept = [curves for curves in self.earlier if curves.name != name]
+            self.earlier = [*kept, Curves.of(self.run, name)][-_MOST_OVERLAYS:]
+        self.recipe, self.run = recipe, run
+        self.go_to(0)
+
+    def play(self, recipe: Recipe) -> None:
+        """Move on to the end of the budget, or if that is behind, through another budget."""
+        self._adopt(recipe)
+        budget = recipe.settings.generations
+        end = max(budget, self.latest)
+        self._move_to(end if self.generation < end else end + budget)
+
+    def step(self, recipe: Recipe) -> None:
+        self._adopt(recipe)
+        self._move_to(self.generation + 1)
+
+    def replay(self) -> None:
+        """Go through the generations so far again, slowly."""
+        self.go_to(0)
+        self.pace = self.pace or _REPLAY_PACE
+        self._move_to(self.latest)
+        self._next_move = time.monotonic() + 1 / self.pace
+
+    def pause(self) -> None:
+        self.go_to(self.generation)
+
+    def go_to(self, generation: int) -> None:
+        # Dropping the iterator frees the engine's memory and threads.
+        self._events = None
+        self.generation = self.goal = min(generation, self.latest)
+        self._settled = time.monotonic() + _SETTLING_SECONDS
+        self.redraw()
+
+    def set_pace(self, pace: float | None) -> None:
+        self.pace, self._next_move = pace, 0.0
+
+    def clear_earlier(self) -> None:
+        self.earlier = []
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._views.is_stale = self._details.is_stale = self.latest >= 0
+
+    def _adopt(self, recipe: Recipe) -> None:
+        if self.latest < 0 or not recipe.gives_same_run(self.recipe):
+            self.reset(recipe)
+        self.recipe = recipe
+
+    def _move_to(self, goal: int) -> None:
+        self._events, self.goal, self._next_move = None, goal, 0.0
+        self._details.postpone()
+        self._views.due = 0.0
+        self.redraw()
+
+    def _work(self) -> float | None:
+        while self._requests and not self._is_closed:
+            self._requests.popleft()()
+        if self._is_closed:
+            self.pause()
+            return None
+        now = time.monotonic()
+        if not self.is_moving:
+            due = {self._views: 0.0, self._details: self._settled}
+        elif self.pace is None:
+            due = {self._views: self._views.due, self._details: self._details.due}
+        else:
+            # A slow pace leaves time to draw every generation; a very slow one, to typeset it.
+            typeset = 0.0 if self.pace <= 1 else self._details.due
+            due = {self._views: 0.0, self._details: typeset}
+        waiting = {chore: at for chore, at in due.items() if chore.is_stale}
+        if chore := next((chore for chore, at in waiting.items() if at <= now), None):
+            chore.do(self.run)
+            return 0.0
+        if self.is_moving and self._next_move <= now:
+            self._next_move = now + 1 / self.pace if self.pace else 0.0
+            self._move()
+            return 0.0
+        soonest = min([*waiting.values(), self._next_move if self.is_moving else math.inf])
+        return None if soonest == math.inf else soonest - now
+
+    def _move(self) -> None:
+        if self.generation < self.latest:
+            self.generation = self.generation + 1 if self.pace else min(self.goal, self.latest)
+        else:
+            self._events = self._events or self.run.advance(self.goal - self.generation)
+            self.generation = next(self._events).number
+        if not self.is_moving:
+            self._events = None
+        self.redraw()
+
+    def _fail(self, error: Exception) -> None:
+        self.pause()
+        # Drawing again could fail again, for ever.
+        self._views.is_stale = self._details.is_stale = False
+        self._screen.show_error(error)
+        if self._requests:
+            self.background.wake()
