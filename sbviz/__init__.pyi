@@ -5,6 +5,8 @@ from .figures.best import best_tree_drawing as best_tree_drawing
 from .figures.best import match_figure as match_figure
 from .figures.convergence import convergence_figure as convergence_figure
 from .figures.population import population_figure as population_figure
+from .formula import Formula as Formula
+from .formula import parse as parse
 from .gp.settings import Settings as Settings
 from .runs import Run as Run
 from .runs import vary as vary
@@ -14,3 +16,4 @@ from .tables import Data as Data
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
 from .widgets.explorer import explore as explore
+from .widgets.inspector import inspect as inspect

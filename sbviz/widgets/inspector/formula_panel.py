@@ -1,0 +1,82 @@
+"""The model's equations, with sympy's full simplification on a thread of its own."""
+
+import threading
+from collections.abc import Callable
+
+import ipywidgets
+
+from sbviz.formula import Formula
+from sbviz.formula.simplifying import AUTOMATIC_NODES, Simplification
+from sbviz.formula.typesetting import typeset
+from sbviz.inspection import Assessment
+from sbviz.widgets.background import Background
+from sbviz.widgets.inspector.controls import button, note, note_html, row
+from sbviz.widgets.maths import MathsView
+
+_SECONDS = 10
+
+
+class FormulaPanel(ipywidgets.VBox):
+    """Shows the newest model that it was given. Work on an older one is dropped."""
+
+    def __init__(self, height: str, on_error: Callable[[Exception], object]) -> None:
+        self.maths, self.remark = MathsView(height=height), note()
+        self.simplify = button(
+            "Simplify", f"Try sympy's full simplify for up to {_SECONDS} s", self._toggle
+        )
+        super().__init__([self.maths, row(self.simplify, self.remark)])
+        self._lock = threading.Lock()
+        self._model: Assessment | None = None
+        self._typeset: Assessment | None = None
+        self._attempt: Simplification | None = None
+        self.background = Background(self._work, on_error)
+
+    def show(self, model: Assessment) -> None:
+        with self._lock:
+            self._model = model
+        self.background.wake()
+
+    def expect_change(self) -> None:
+        """Stop simplifying, and grey the equations: they are about to be another model's."""
+        with self._lock:
+            self._model = None
+            self.maths.add_class("sb-stale")
+        self.cancel()
+
+    def cancel(self) -> None:
+        if attempt := self._attempt:
+            attempt.cancel()
+
+    def _toggle(self) -> None:
+        if self._attempt:
+            self.cancel()
+        elif model := self._model:
+            self._attempt = Simplification(model.formula, model.subject.fitting.X, _SECONDS)
+            self.background.wake()
+
+    def _work(self) -> None:
+        model = self._model
+        if model and model is not self._typeset:
+            self._typeset, folded = model, model.formula.folded()
+            size = f"Folded to {folded.n_nodes} nodes. " * (folded.n_nodes < model.formula.n_nodes)
+            self._draw(model, folded, f"{size}Constants are rounded for reading.")
+            if folded.n_nodes <= AUTOMATIC_NODES:
+                self._attempt = Simplification(folded, model.subject.fitting.X, _SECONDS)
+        try:
+            if self._attempt and model and model is self._model:
+                self.simplify.description = "Stop simplifying"
+                result = self._attempt.result()
+                self._draw(model, result.formula if result.is_simpler else None, result.note)
+        finally:
+            self._attempt, self.simplify.description = None, "Simplify"
+
+    def _draw(self, model: Assessment, formula: Formula | None, remark: str) -> None:
+        shown = formula and typeset(formula, model.subject.fitting.X, model.subject.target)
+        with self._lock:
+            if model is not self._model:
+                self._typeset = None
+                return
+            if shown:
+                self.maths.show(shown.lines, shown.legend)
+            self.maths.remove_class("sb-stale")
+            self.remark.value = note_html(remark)

@@ -1,0 +1,185 @@
+"""The inspector's frame: the errors, the front, the formula and the tabs, kept on one model."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+from numpy.typing import ArrayLike
+
+from sbviz.figures import theme
+from sbviz.figures.model import front_figure
+from sbviz.figures.model_text import summary_html
+from sbviz.formula import Formula
+from sbviz.inspection import Assessment, Editor, subject_of
+from sbviz.runs.variation import as_tree
+from sbviz.widgets.background import Background, error_html
+from sbviz.widgets.base import close_all
+from sbviz.widgets.inspector.controls import button, column, note_html, row
+from sbviz.widgets.inspector.formula_panel import FormulaPanel
+from sbviz.widgets.inspector.panels import ExportPanel, FitPanel, InputsPanel
+from sbviz.widgets.inspector.tree_panel import TreePanel
+from sbviz.widgets.plot import Click, PlotView
+
+
+def inspect(
+    model: Any,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    formula: Formula | str | None = None,
+) -> "Inspector":
+    """Open a fitted estimator, a run, a Formula or a typed formula in the inspector.
+
+    A model that carries its training rows needs no X and y; any that are given are then only
+    scored, never fitted. `formula` starts on another formula over the same columns.
+    """
+    subject = subject_of(model, X, y)
+    if formula is not None:
+        names = subject.formula.names
+        subject = replace(subject, formula=Formula(as_tree(formula, names), names))
+    return Inspector(Editor(subject))
+
+
+class _FrontView(PlotView):
+    """It is always on screen, so it carries the inspector's styles."""
+
+    _css = theme.stylesheet() + Path(__file__).with_name("inspector.css").read_text("utf-8")
+
+
+class Inspector(ipywidgets.VBox):
+    """Edits happen on a copy: `formula` is the model as it now stands.
+
+    All work runs in order on one thread, so the notebook stays responsive.
+    """
+
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+        self._jobs: deque[Callable[[], object]] = deque()
+        self._background = Background(self._work, self._report)
+        self._drawn: dict[ipywidgets.Widget, Assessment] = {}
+        self._is_closed = False
+        self.summary = ipywidgets.HTML(note_html("Assessing the model. The first time compiles."))
+        self.summary.add_class("sb-summary")
+        hint = "Click a point on the front to open that model." * bool(len(editor.subject.front))
+        self.status = ipywidgets.HTML(note_html(hint))
+        self.status.add_class("sb-status")
+        self.undo = button("Undo", "Take back the last edit", lambda: self.edit(editor.undo))
+        self.redo = button("Redo", "Make the edit again", lambda: self.edit(editor.redo))
+        self.adopt = button(
+            "Use in the estimator",
+            "Make this the model that the estimator predicts with",
+            lambda: self._submit(self._adopt),
+        )
+        self.adopt.layout.display = None if editor.subject.estimator is not None else "none"
+        self.front = _FrontView(height="232px", on_click=self._open_from_front)
+        self.equations = FormulaPanel("200px", self._report)
+        self.tree = TreePanel(editor, self._submit, self.edit)
+        self.fit = FitPanel(editor, self._submit)
+        self.inputs = InputsPanel(editor, self._submit, self._find_in_tree)
+        self.export = ExportPanel(editor, self._submit)
+        self.tabs = ipywidgets.Tab(
+            [self.tree, self.fit, self.inputs, self.export],
+            titles=["Tree", "Fit", "Inputs", "Export"],
+        )
+        self.tabs.observe(lambda _: self._background.wake(), "selected_index")
+        super().__init__(
+            [
+                row(self.summary, self.undo, self.redo, self.adopt),
+                row(column(34, self.front), column(66, self.equations)),
+                self.status,
+                self.tabs,
+            ]
+        )
+        self.add_class("sb-inspector")
+        self._background.wake()
+
+    @property
+    def formula(self) -> Formula:
+        return self.editor.formula
+
+    def edit(self, change: Callable[[], bool], doing: str = "") -> None:
+        """Queue one of the editor's methods, and redraw after it."""
+
+        def job() -> None:
+            self.status.value = note_html(doing and f"{doing}…")
+            is_changed = change()
+            done = self.editor.last_change or "As it was opened"
+            self.status.value = note_html(f"{done}." if is_changed else "That changed nothing.")
+
+        self._submit(job)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until every view is up to date. False if the time ran out first."""
+        return self._background.wait(timeout) and self.equations.background.wait(timeout)
+
+    def close(self) -> None:
+        if not self._is_closed:
+            self._is_closed = True
+            self.equations.expect_change()
+            close_all(self)
+
+    def __repr__(self) -> str:
+        return f"Inspector({self.formula.n_nodes} nodes for {self.editor.subject.target!r})"
+
+    def _submit(self, job: Callable[[], object]) -> None:
+        self._jobs.append(job)
+        self._background.wake()
+
+    def _work(self) -> float | None:
+        if self._is_closed:
+            return None
+        try:
+            if self._jobs:
+                self._jobs.popleft()()
+        except Exception as error:  # noqa: BLE001 - shown, and the queue goes on
+            self._report(error)
+        self._catch_up()
+        return 0 if self._jobs else None
+
+    def _catch_up(self) -> None:
+        """Draw what is on screen. The equations take longest, so they come last."""
+        model, tab = self.editor.current, self.tabs.children[self.tabs.selected_index or 0]
+        is_new = self._drawn.get(self) is not model
+        if is_new:
+            self._drawn[self] = model
+            self.equations.expect_change()
+            self._draw_summary(model)
+            self.front.show(front_figure(model))
+        try:
+            if self._drawn.get(tab) is not model:
+                self._drawn[tab] = model
+                tab.draw(model)
+        finally:
+            if is_new:
+                self.equations.show(model)
+
+    def _draw_summary(self, model: Assessment) -> None:
+        estimator = self.editor.subject.estimator
+        self.summary.value = summary_html(model, self.editor.previous)
+        self.undo.disabled = self.editor.previous is None
+        self.redo.disabled = not self.editor.can_redo
+        self.adopt.disabled = estimator is None or estimator.formula_ == model.formula
+
+    def _report(self, error: Exception) -> None:
+        self.status.value = error_html(error)
+
+    def _open_from_front(self, click: Click) -> None:
+        if click.custom is not None:
+            rival = self.editor.subject.front["formula"].iloc[click.custom]
+            self.edit(lambda: self.editor.open(rival))
+
+    def _adopt(self) -> None:
+        self.editor.subject.estimator.use(self.formula)
+        self.status.value = note_html("The estimator now predicts with this model.")
+        self._draw_summary(self.editor.current)
+
+    def _find_in_tree(self, position: int) -> None:
+        def mark() -> None:
+            self.tabs.selected_index = 0
+            self._catch_up()
+            self.tree.mark_input(position)
+
+        self._submit(mark)

@@ -1,0 +1,140 @@
+"""The inspector's tabs on the fit, the inputs and the exports."""
+
+from collections.abc import Callable
+
+import ipywidgets
+
+from sbviz.figures import model as figures
+from sbviz.figures.model_text import EXPORTS, export_html
+from sbviz.figures.text import html_text
+from sbviz.inspection import Assessment, Editor
+from sbviz.widgets.base import close_all
+from sbviz.widgets.inspector.controls import Submit, button, column, note, note_html, row
+from sbviz.widgets.plot import Click, PlotView
+
+_PREDICTION = -1
+_SLIDER_STEPS = 100
+
+
+def _input_options(editor: Editor) -> list[tuple[str, int]]:
+    return [(name, position) for position, name in enumerate(editor.formula.names)]
+
+
+def _digits(low: float, high: float) -> int:
+    """Enough for a slider's steps to read differently, also far from zero."""
+    offset = max(abs(low), abs(high)) / (high - low) if high > low else 1
+    return min(2 + len(str(int(offset))), 17)
+
+
+class FitPanel(ipywidgets.VBox):
+    """Predicted against observed, and residuals against anything."""
+
+    def __init__(self, editor: Editor, submit: Submit) -> None:
+        self.fit, self.residuals = PlotView(height="375px"), PlotView(height="343px")
+        self.against = ipywidgets.Dropdown(
+            options=[("the prediction", _PREDICTION), *_input_options(editor)]
+        )
+        self.against.observe(lambda _: submit(lambda: self.draw(editor.current)), "value")
+        choice = row(note("Residuals against"), self.against)
+        super().__init__([row(column(45, self.fit), column(55, choice, self.residuals))])
+
+    def draw(self, model: Assessment) -> None:
+        against = None if self.against.value == _PREDICTION else self.against.value
+        self.fit.show(figures.fit_figure(model))
+        self.residuals.show(figures.residual_figure(model, against))
+
+
+class InputsPanel(ipywidgets.VBox):
+    """Importance, and partial dependence on one input with a slider for each of the others."""
+
+    def __init__(self, editor: Editor, submit: Submit, find: Callable[[int], object]) -> None:
+        self._editor, self._submit = editor, submit
+        self.importance = PlotView(height="375px", on_click=self._choose_bar)
+        self.dependence = PlotView(height="343px")
+        self.input = ipywidgets.Dropdown(
+            options=_input_options(editor), value=None, layout={"width": "170px"}
+        )
+        self.input.observe(self._redraw, "value")
+        self.sliders: dict[int, ipywidgets.FloatSlider] = {}
+        self._slider_rows: dict[int, ipywidgets.Box] = {}
+        self._is_waiting = False
+        self._hint = note()
+        self._settings = ipywidgets.VBox(layout={"max_height": "343px", "overflow": "hidden auto"})
+        locate = button("Find in tree", "Mark this input's leaves", lambda: find(self.input.value))
+        choice = row(note("Dependence on"), self.input, locate)
+        super().__init__(
+            [
+                row(
+                    column(28, self.importance),
+                    column(46, choice, self.dependence),
+                    column(26, self._hint, self._settings),
+                )
+            ]
+        )
+
+    def draw(self, model: Assessment) -> None:
+        self._is_waiting = False
+        if self.input.value is None:
+            self.input.value = next(iter(model.importances), 0)
+        chosen = self.input.value
+        others = [position for position in model.importances if position != chosen]
+        self._settings.children = list(map(self._slider_row, others))
+        self._hint.value = note_html("The other inputs, for the dashed curve" if others else "")
+        point = {position: self.sliders[position].value for position in others}
+        curves = model.dependence(chosen, point)
+        self.dependence.show(figures.dependence_figure(model, curves, "at the sliders"))
+        self.importance.show(figures.importance_figure(model, chosen))
+
+    def close(self) -> None:
+        for slider_row in self._slider_rows.values():
+            close_all(slider_row)
+        super().close()
+
+    def _slider_row(self, position: int) -> ipywidgets.Box:
+        if position not in self._slider_rows:
+            low, median, high = self._editor.subject.spans[position].tolist()
+            slider = self.sliders[position] = ipywidgets.FloatSlider(
+                median,
+                min=low,
+                max=high,
+                step=(high - low) / _SLIDER_STEPS or 1,
+                disabled=low == high,
+                readout_format=f".{_digits(low, high)}g",
+                layout={"width": "auto", "flex": "1 1 0", "min_width": "0"},
+            )
+            slider.observe(self._redraw, "value")
+            # A slider's own description would typeset a name such as $x$.
+            name = html_text(self._editor.formula.names[position])
+            label = ipywidgets.HTML(
+                f'<span class="sb-slider-name" title="{name}">{name}</span>',
+                layout={"width": "30%"},
+            )
+            self._slider_rows[position] = row(label, slider)
+        return self._slider_rows[position]
+
+    def _choose_bar(self, click: Click) -> None:
+        self.input.value = click.custom
+
+    def _redraw(self, _change: object) -> None:
+        """Dragging sends many values, and only the newest is worth drawing."""
+        if not self._is_waiting:
+            self._is_waiting = True
+            self._submit(lambda: self.draw(self._editor.current))
+
+
+class ExportPanel(ipywidgets.VBox):
+    """The model as source code, to copy."""
+
+    def __init__(self, editor: Editor, submit: Submit) -> None:
+        self.language = ipywidgets.ToggleButtons(
+            options=list(EXPORTS), style={"button_width": "110px"}
+        )
+        self.language.observe(lambda _: submit(lambda: self.draw(editor.current)), "value")
+        self.source = ipywidgets.HTML()
+        hint = note(
+            "Click the text to select it. In Python, the inspector's .formula is this model."
+        )
+        super().__init__([row(self.language, hint), self.source])
+
+    def draw(self, model: Assessment) -> None:
+        self.source.value = export_html(model, self.language.value)
