@@ -1,6 +1,7 @@
 """Use the installed wheel as a user would. Run by .ci/run in a folder outside the checkout."""
 
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
@@ -18,6 +19,20 @@ def check_contents():
     assert sbviz.load_dataset("concrete")[0].shape == (1030, 8)
 
 
+def command(line):
+    program = Path(sys.executable).with_name("sbviz")
+    return subprocess.check_output([program, *line.split()], text=True)
+
+
+def check_commands():
+    X, y = sbviz.load_dataset("concrete")
+    X.join(y).to_csv("concrete.csv", index=False)
+    assert "strength = " in command("fit concrete.csv --generations 3 -o concrete.sbviz")
+    assert len(command("predict concrete.sbviz concrete.csv").splitlines()) == 1 + len(y)
+    command("report concrete.sbviz concrete.csv")
+    assert "A formula for strength" in Path("concrete-report.html").read_text("utf-8")
+
+
 def check_lab():
     sbviz_lab = runpy.run_path(CHECKOUT / "tests/cli/lab_server.py")["sbviz_lab"]
     names = sorted(path.name for path in CHECKOUT.glob("notebooks/*.ipynb"))
@@ -31,4 +46,5 @@ def check_lab():
 
 if __name__ == "__main__":
     check_contents()
+    check_commands()
     check_lab()

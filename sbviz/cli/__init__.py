@@ -5,6 +5,7 @@ import click
 from sbviz.cli.fit import fit
 from sbviz.cli.lab import lab
 from sbviz.cli.predict import predict
+from sbviz.cli.report import report
 from sbviz.errors import SbvizError
 
 
@@ -25,3 +26,4 @@ def main() -> None:
 main.add_command(lab)
 main.add_command(fit)
 main.add_command(predict)
+main.add_command(report)

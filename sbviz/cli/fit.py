@@ -1,5 +1,6 @@
 """`sbviz fit`: a formula for a file."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,10 +67,13 @@ def fit(
     run = Run(data, settings, seed, jobs)
     _advance(run, generations, max_seconds)
     model = SymbolicRegressor.from_run(run).set_params(max_seconds=max_seconds)
-    click.echo(_summary(model, data))
-    if output:
-        save(model, output)
-        click.echo(f"Saved the model as {output}", err=True)
+    # Neither a full disk nor a closed pipe should cost the user both the file and the formula.
+    try:
+        if output:
+            save(model, output)
+            click.echo(f"Saved the model as {output}", err=True)
+    finally:
+        click.echo(_summary(model, data))
 
 
 def _advance(run: "Run", generations: int | None, max_seconds: float | None) -> None:
@@ -78,7 +82,12 @@ def _advance(run: "Run", generations: int | None, max_seconds: float | None) -> 
     events = run.advance(generations, max_seconds)
     total = run.settings.generations if max_seconds is None else generations
     click.echo(f"Fitting {run.data.target!r} with {run.settings.algorithm}", err=True)
-    with tqdm(total=total, unit="generation", postfix="starting (the first run compiles)") as bar:
+    with tqdm(
+        total=total,
+        unit=" generations",
+        postfix="starting (the very first run compiles)",
+        mininterval=0.1 if sys.stderr.isatty() else 10,  # a log keeps every line
+    ) as bar:
         try:
             for event in events:
                 if event.number == 0:
@@ -93,12 +102,15 @@ def _advance(run: "Run", generations: int | None, max_seconds: float | None) -> 
 
 def _summary(model: "SymbolicRegressor", data: "Data") -> str:
     from sbviz.formula.rounding import rounded
+    from sbviz.gp.functions import op_of
 
     shown = rounded(model.formula_.folded(), data.X_train)
     held_out = f"{model.held_out_nmse_:.4g} on {len(data.y_test):,} test rows, never trained on"
+    uses_aq = op_of("aq") in shown.tree.ops
     return "\n".join(
         [
             f"{data.target} = {shown}",
+            *(["where aq(a, b) = a / sqrt(1 + b*b)"] if uses_aq else []),
             "",
             f"Size:           {model.n_nodes_} nodes, or {shown.n_nodes} as printed",
             f"Training NMSE:  {model.train_nmse_:.4g} on {len(data.y_train):,} rows",

@@ -20,8 +20,7 @@ _CHUNK_ROWS = 20_000
 def text_cells(raw: bytes, separator: str | None, encoding: str | None) -> tuple[pd.DataFrame, str]:
     """The cells of a CSV-like file, and its separator."""
     content = _as_utf8(raw, encoding)
-    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8")
-    head = list(islice(filter(str.strip, lines), HEAD_ROWS))
+    head = list(islice(filter(str.strip, _lines(content)), HEAD_ROWS))
     if not head:
         raise InputError("The file is empty.")
     separator = separator or _find_separator(head)
@@ -40,12 +39,18 @@ def text_cells(raw: bytes, separator: str | None, encoding: str | None) -> tuple
             skipinitialspace=True,
             chunksize=_CHUNK_ROWS,
         )
-        return _tidy(pd.concat(chunks)), separator
+        cells = _tidy(pd.concat(chunks))
+        if not is_filled(cells).all():
+            # A blank line is no row, but a line of separators is a row whose cells are missing.
+            records = csv.reader(_lines(content), delimiter=separator, skipinitialspace=True)
+            blank = [row for row, record in enumerate(records, 1) if not record]
+            cells = cells.drop(index=blank, errors="ignore")
     except (pd.errors.ParserError, csv.Error) as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(
             f"The file is not a table with {separator!r} between cells: {cause}."
         ) from error
+    return cells, separator
 
 
 def workbook_cells(raw: bytes, sheet: str | None) -> pd.DataFrame:
@@ -71,6 +76,11 @@ def workbook_cells(raw: bytes, sheet: str | None) -> pd.DataFrame:
     return _tidy(sheets[sheet].map(_as_text).astype(str))
 
 
+def is_filled(cells: pd.DataFrame) -> "pd.Series[bool]":
+    """Which rows have any cell that is not empty."""
+    return (cells != "").any(axis=1)
+
+
 def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
     import chardet
 
@@ -86,6 +96,10 @@ def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
             f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as CSV, xlsx or Parquet, or name its encoding with the option encoding."
         ) from error
+
+
+def _lines(content: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8")
 
 
 def _find_separator(head: list[str]) -> str:
@@ -116,4 +130,4 @@ def _tidy(cells: pd.DataFrame) -> pd.DataFrame:
     filled = cells != ""
     if not filled.any(axis=None):
         raise InputError("The file is empty.")
-    return cells[filled.any(axis=1)].drop(columns=cells.columns[~filled.any()])
+    return cells.drop(columns=cells.columns[~filled.any()])

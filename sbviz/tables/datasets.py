@@ -78,7 +78,8 @@ def _download(file_name: str, url: str, sha256: str) -> str:
 
 
 def _downloaded(file: dict[str, Any], name: str) -> Table:
-    frame = read_frame(_download(file["name"], file["url"], file["sha256"])).reset_index(drop=True)
+    frame = read_frame(_download(file["name"], file["url"], file["sha256"]))
+    frame = frame.dropna(how="all").reset_index(drop=True)
     n_inputs = frame.shape[1] - len(file["sets"])
     X = frame.iloc[:, :n_inputs]
     y = frame.iloc[:, n_inputs + list(file["sets"]).index(name)]

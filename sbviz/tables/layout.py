@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from sbviz.errors import InputError
-from sbviz.tables.cells import HEAD_ROWS
+from sbviz.tables.cells import HEAD_ROWS, is_filled
 from sbviz.tables.numbers import MISSING, Cells, look_like_numbers
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|index|level_0|__index_level_0__")
@@ -14,6 +14,14 @@ _HEADER_OPTION = "Give the row of the names with the option header, or 0 if ther
 
 def table_body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
     """The rows of data under their names. Without a header, the columns are numbered from 0."""
+    filled = cells[is_filled(cells)]
+    body = _filled_body(filled, header)
+    # Empty rows keep their place, so that predictions line up with the file.
+    last_above = max(filled.index[filled.index < body.index[0]], default=0)
+    return body.reindex(cells.index[cells.index > last_above], fill_value="")
+
+
+def _filled_body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
     head = cells.head(HEAD_ROWS)
     is_number = head.apply(look_like_numbers)
     is_numeric = is_number.iloc[len(head) // 2 :].any()

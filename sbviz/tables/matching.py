@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from sbviz.errors import InputError
+from sbviz.errors import InputError, unknown_name
 from sbviz.tables.columns import column_names, has_names, select_columns
 
 
-def find_column(wanted: str, names: Sequence[str]) -> str | None:
+def _find_column(wanted: str, names: Sequence[str]) -> str | None:
     """The column of that name, or the only one that differs from it in letter case or padding."""
     if wanted in names:
         return wanted
@@ -23,7 +23,7 @@ def model_inputs(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
         others = [str(name) for name in frame.columns if name not in names]
         absent = [name for name in names if name not in frame.columns]
         return select_columns(
-            frame.rename(columns={find_column(name, others): name for name in absent}), names
+            frame.rename(columns={_find_column(name, others): name for name in absent}), names
         )
     # With one column more, it is the file of a model that was itself fitted without a header.
     own_names = column_names(frame)
@@ -35,6 +35,17 @@ def model_inputs(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
             f"{len(names)} inputs. Add a row of names."
         )
     return frame.set_axis(list(names), axis=1)
+
+
+def target_column(frame: pd.DataFrame, name: str | None) -> "pd.Series[float]":
+    """The column of a file's table that has this name, or by default its last."""
+    names = column_names(frame)
+    found = names[-1] if name is None else _find_column(name, names)
+    if found is None:
+        raise InputError(
+            f"{unknown_name('column', name, names)} The option target chooses the target."
+        )
+    return frame.iloc[:, names.index(found)].rename(found)
 
 
 def _loosely(name: object) -> str:

@@ -7,11 +7,11 @@ from typing import TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
-from sbviz.errors import InputError, unknown_name
+from sbviz.errors import InputError
 from sbviz.tables.cells import text_cells, workbook_cells
 from sbviz.tables.columns import column_names, named_inputs
 from sbviz.tables.layout import table_body
-from sbviz.tables.matching import find_column
+from sbviz.tables.matching import target_column
 from sbviz.tables.numbers import find_decimal_mark, to_numbers
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
@@ -36,12 +36,9 @@ def read_table(source: Source, target: str | None = None, **options: Unpack[Read
     `separator`, `decimal` ("." or ","), `header` (the row of the names, from 1; 0 for none),
     `encoding` or `sheet`.
     """
-    frame = read_frame(source, **options)
-    names = column_names(frame)
-    found = names[-1] if target is None else find_column(target, names)
-    if found is None:
-        raise unknown_name("column", target, names)
-    frame.columns = pd.Index(names)
+    frame = read_frame(source, **options).dropna(how="all")
+    found = str(target_column(frame, target).name)
+    frame.columns = pd.Index(column_names(frame))
     frame = frame.loc[:, frame.notna().any() | (frame.columns == found)]
     if frame.shape[1] < 2:
         raise InputError(
@@ -65,7 +62,8 @@ def read_frame(
 ) -> pd.DataFrame:
     """All of a file's table, indexed by the rows' numbers in the file.
 
-    Missing cells are NaN and text stays text. Without a header, the columns are numbered from 0.
+    Missing cells are NaN, also in an empty row, and text stays text. Without a header, the
+    columns are numbered from 0.
     """
     if decimal not in {None, ".", ","}:
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")

@@ -67,6 +67,9 @@ def test_fit_on_every_row_equals_the_estimator():
         ("fit rows.csv --algorithm rdo+lx", "Unknown algorithm"),
         ("fit rows.csv -o ./rows.csv", "would replace an input"),
         ("fit rows.csv -o nowhere/model.sbviz", "does not exist"),
+        ("report model.sbviz short.csv", "needs: 'gravity'"),
+        ("report model.sbviz rows.csv --target perod", "Did you mean 'period'"),
+        ("report model.sbviz rows.csv -o model.sbviz", "would replace an input"),
         ("predict rows.csv model.sbviz", "not a file saved by sbviz"),
         ("predict model.sbviz short.csv", "needs: 'gravity'"),
         ("predict model.sbviz unnamed.csv", "no header and 3 columns"),
@@ -83,6 +86,7 @@ def test_a_mistake_gets_one_clear_message(line, message):
 def test_predict_matches_names_and_keeps_rows_with_gaps():
     table = X.assign(note="text")[["note", "gravity", "length"]].rename(columns=str.title)
     table.loc[[0, 5], "Length"] = np.nan
+    table.loc[0] = np.nan
     table.to_csv("new.csv", sep=";", decimal=",", index=False)
     expected = sbviz.load("model.sbviz").predict(X)
     expected[[0, 5]] = np.nan
@@ -105,3 +109,8 @@ def test_a_saved_run_predicts_with_its_best_model():
     sbviz.save(model.run_, "run.sbviz")
     result = sbviz_command("predict run.sbviz rows.csv")
     np.testing.assert_array_equal(predictions(result), model.predict(X))
+
+
+def test_report_writes_a_page_beside_the_model():
+    assert "model-report.html" in sbviz_command("report model.sbviz rows.csv").stdout
+    assert "A formula for period" in Path("model-report.html").read_text("utf-8")

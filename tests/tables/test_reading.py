@@ -152,6 +152,6 @@ def test_the_target_is_found_in_any_letter_case_or_suggested(tmp_path):
 
 
 def test_a_frame_keeps_text_and_gaps_under_their_row_numbers():
-    frame = read_frame(b"id,x\nA,1\n\nB,\n")
-    assert frame["id"].to_dict() == {2: "A", 4: "B"}
-    np.testing.assert_array_equal(frame["x"], [1, np.nan])
+    frame = read_frame(b"id,x\nA,1\n\nB,\n,\nC,3\n")
+    assert frame["id"].dropna().to_dict() == {2: "A", 4: "B", 6: "C"}
+    np.testing.assert_array_equal(frame["x"], [1, np.nan, np.nan, 3])

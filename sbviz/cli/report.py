@@ -1,0 +1,34 @@
+"""`sbviz report`: one offline page about a saved model."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sbviz.cli.options import EXISTING_FILE, NEW_FILE, check_output, read_options
+from sbviz.cli.predict import load_model
+
+
+@click.command()
+@click.argument("model", type=EXISTING_FILE)
+@click.argument("file", type=EXISTING_FILE)
+@click.option("--target", metavar="NAME", help="The observed values. By default, as when fitted.")
+@click.option("-o", "--output", type=NEW_FILE, help="The page. By default, MODEL-report.html.")
+@read_options
+def report(
+    model: Path, file: Path, target: str | None, output: Path | None, **reading: Any
+) -> None:
+    """Write one offline HTML page on a saved MODEL and how it fits the rows of FILE."""
+    from sbviz.report.model import model_report
+    from sbviz.storage import write_atomically
+    from sbviz.tables import read_frame
+    from sbviz.tables.matching import model_inputs, target_column
+
+    output = output or model.with_name(f"{model.stem}-report.html")
+    check_output(output, model, file)
+    estimator = load_model(model)
+    frame = read_frame(file, **reading).dropna(how="all")
+    X = model_inputs(frame, estimator.formula_.names)
+    y = target_column(frame, target or estimator.target_name_)
+    write_atomically(output, model_report(estimator, X, y).encode())
+    click.echo(f"Wrote {output}")
