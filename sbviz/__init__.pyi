@@ -17,3 +17,4 @@ from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
 from .widgets.explorer import explore as explore
 from .widgets.inspector import inspect as inspect
+from .widgets.stepper import step_through as step_through

@@ -1,0 +1,1 @@
+"""Teaching material: the stepper's presets, and the notebooks' exercises."""

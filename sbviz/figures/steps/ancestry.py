@@ -1,0 +1,52 @@
+"""The variations that built a model, as a plot and as labels."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from sbviz.figures.steps import words
+from sbviz.figures.theme import axis, colour, new_figure
+
+
+def ancestor_labels(ancestry: pd.DataFrame) -> list[str]:
+    """Plain text for each row of `Run.ancestry`."""
+    labels = []
+    for row in ancestry.to_dict("records"):
+        before, after = words.apart(row["parent_nmse"], row["train_nmse"])
+        gain = f"{'lost' if row['gain'] < 0 else 'gained'} {words.value(abs(row['gain']), 3)}"
+        labels.append(
+            f"Generation {row['generation']}: NMSE {before} → {after}, {gain}; "
+            f"{words.count(row['nodes'], 'node')}"
+        )
+    return labels
+
+
+def ancestry_plot(ancestry: pd.DataFrame, shown: int | None) -> go.Figure:
+    """Error and size after each variation. Points carry their position as customdata."""
+
+    def trace(column: str, concept: str, name: str, symbol: str) -> dict[str, Any]:
+        sizes = [13 if at == shown else 6 for at in range(len(ancestry))]
+        return {
+            "x": ancestry["generation"].tolist(),
+            "y": ancestry[column].tolist(),
+            "customdata": list(range(len(ancestry))),
+            "text": ancestor_labels(ancestry),
+            "hovertemplate": "%{text}<extra></extra>",
+            "name": name,
+            "mode": "lines+markers",
+            "line": {"color": colour(concept), "shape": "hv", "width": 1.5},
+            "marker": {"size": sizes, "symbol": symbol, "opacity": 1, "line": {"width": 0}},
+        }
+
+    return new_figure(
+        [
+            trace("train_nmse", "training", "training NMSE", "circle"),
+            trace("nodes", "size", "nodes", "square") | {"yaxis": "y2"},
+        ],
+        xaxis=axis("", tickprefix="generation ", showtickprefix="first", tickformat="d"),
+        yaxis=axis("● NMSE", color=colour("training"), rangemode="tozero", nticks=3),
+        yaxis2=axis("■ nodes", color=colour("size"), rangemode="tozero", nticks=3)
+        | {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"},
+        showlegend=False,
+    )

@@ -1,0 +1,168 @@
+"""Outputs against a desired output: over the input if there is one, else against each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from sbviz.figures.text import plot_text, shortened
+from sbviz.figures.theme import axis, colour, new_figure
+from sbviz.gp.evaluation import evaluate
+from sbviz.gp.tree import Floats, Integers, Tree
+
+MOST_POINTS = 800
+_FEW_POINTS = 30
+_CURVE_POINTS = 160
+
+Trace = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Output:
+    """A tree to plot and tabulate, in the colour of a concept."""
+
+    name: str
+    tree: Tree
+    concept: str = "training"
+    symbol: str = "diamond"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """What is wanted on each row, and what some trees give."""
+
+    name: str
+    desired: Floats
+    """NaN where anything works, infinite where nothing does."""
+    outputs: Sequence[Output]
+
+
+def plotted_rows(desired: Floats) -> Integers:
+    """Every row, or an even sample with the extremes and the first rows that have no value."""
+    rows = np.linspace(0, len(desired) - 1, min(len(desired), MOST_POINTS)).round().astype(int)
+    sizes = np.abs(np.nan_to_num(desired, posinf=0, neginf=0))
+    notable = [np.flatnonzero(test(desired))[:20] for test in (np.isinf, np.isnan)]
+    return np.unique(np.concatenate([rows, np.argsort(-sizes)[:20], *notable]))
+
+
+def padded_range(*values: Floats) -> list[float]:
+    """An axis range that holds every finite value."""
+    finite = (joined := np.concatenate(values))[np.isfinite(joined)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    margin = 0.1 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0)
+    return [low - margin, high + margin]
+
+
+def comparison_plot(
+    comparison: Comparison,
+    X: Floats,
+    names: Sequence[str],
+    picked: int,
+    also_in_view: Sequence[Tree] = (),
+) -> go.Figure:
+    """Points carry their row as customdata. The y axis also has room for `also_in_view`."""
+    rows = np.union1d(plotted_rows(comparison.desired), picked)
+    inputs, desired, has_one_input = X[rows], comparison.desired[rows], X.shape[1] == 1
+    values = [evaluate(output.tree, inputs) for output in comparison.outputs]
+    trees = [*also_in_view, *(output.tree for output in comparison.outputs)]
+    y_range = _y_range(desired, trees, inputs)
+    x_range = padded_range(inputs[:, 0] if has_one_input else desired)
+    # Against the desired value, rows that have none stand in the right margin.
+    margin = x_range[1] - 0.03 * (x_range[1] - x_range[0])
+    x = inputs[:, 0] if has_one_input else np.where(np.isfinite(desired), desired, margin)
+    size = 10 if len(rows) <= _FEW_POINTS else 4.5
+
+    def points(y: Floats, name: str, **marker: Any) -> Trace:
+        return {
+            "x": x.tolist(),
+            "y": y.tolist(),
+            "customdata": rows.tolist(),
+            "name": _short(name),
+            "mode": "markers",
+            "marker": {"size": size, "opacity": 1 if size > 5 else 0.55, **marker},
+            "hovertemplate": "%{y:.4g}",
+        }
+
+    traces = _special_rows(x, desired, y_range)
+    if has_one_input:
+        grid = np.linspace(x_range[0], x_range[1], _CURVE_POINTS)
+        for output in comparison.outputs:
+            traces.append(_line(grid, evaluate(output.tree, grid[:, None]), output.concept, 2))
+        ring = {"symbol": "circle-open", "size": 1.5 * size, "line": {"width": size / 4}}
+        traces.append(points(desired, comparison.name, color=colour("desired"), **ring))
+    else:
+        diagonal = _line(np.array(x_range), np.array(x_range), "desired", 2)
+        traces.append(diagonal | {"name": "exact match", "showlegend": True})
+    if values and len(rows) <= _FEW_POINTS:
+        gaps = np.column_stack([desired, values[-1], np.full(len(rows), np.nan)]).ravel()
+        traces.insert(0, _line(np.repeat(x, 3), gaps, "edge", 1.5, "dot"))
+    for output, y in zip(comparison.outputs, values, strict=True):
+        traces.append(points(y, output.name, color=colour(output.concept), symbol=output.symbol))
+
+    at = int(np.searchsorted(rows, picked))
+    ringed = desired if (has_one_input and np.isfinite(desired[at])) or not values else values[-1]
+    x_title = names[0] if has_one_input else comparison.name
+    return new_figure(
+        [*traces, _ring(x[at], ringed[at], picked)],
+        xaxis=axis(_short(x_title), range=x_range, automargin=False),
+        yaxis=axis("" if has_one_input else "output", range=y_range, automargin=False),
+        margin={"l": 36 if has_one_input else 52, "b": 40, "t": 26, "r": 8},
+        legend={"font": {"size": 12}, "itemsizing": "constant", "itemclick": False},
+    )
+
+
+def _y_range(desired: Floats, trees: Sequence[Tree], X: Floats) -> list[float]:
+    """It holds the curves between the rows too, unless they swing far."""
+    at_rows = [desired, *(evaluate(tree, X) for tree in trees)]
+    low, high = padded_range(*at_rows)
+    if X.shape[1] > 1:
+        return [low, high]
+    grid = np.linspace(X.min(), X.max(), _CURVE_POINTS)[:, None]
+    wider = padded_range(*at_rows, *(evaluate(tree, grid) for tree in trees))
+    return wider if wider[1] - wider[0] < 1.5 * (high - low) else [low, high]
+
+
+def _short(text: str) -> str:
+    return plot_text(shortened(text, 36))
+
+
+def _line(x: Floats, y: Floats, concept: str, width: float, dash: str = "solid") -> Trace:
+    return {
+        "x": x.tolist(),
+        "y": y.tolist(),
+        "mode": "lines",
+        "line": {"color": colour(concept), "width": width, "dash": dash},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _special_rows(x: Floats, desired: Floats, y_range: list[float]) -> list[Trace]:
+    """An upright line at each row that has no desired value."""
+    traces = []
+    for name, concept, dash, test in (
+        ("anything works", "size", "solid", np.isnan),
+        ("impossible", "problem", "dash", np.isinf),
+    ):
+        places = np.unique(x[test(desired)])
+        if len(places):
+            y = np.tile([*y_range, np.nan], len(places))
+            named = {"name": name, "showlegend": True, "opacity": 0.6}
+            traces.append(_line(np.repeat(places, 3), y, concept, 4, dash) | named)
+    return traces
+
+
+def _ring(x: float, y: float, row: int) -> Trace:
+    return {
+        "x": [float(x)],
+        "y": [float(y)],
+        "mode": "markers+text",
+        "text": [f"row {row + 1}"],
+        "textposition": "middle right",
+        "cliponaxis": False,
+        "marker": {"symbol": "square-open", "size": 22, "color": colour("ink")},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }

@@ -1,0 +1,62 @@
+"""A form for a parent, a library and a table of one's own."""
+
+from collections.abc import Callable
+
+import ipywidgets
+import pandas as pd
+
+from sbviz.course.presets import worked_example
+from sbviz.formula import Formula
+from sbviz.gp.settings import Settings
+from sbviz.runs import Variation, vary
+from sbviz.tables import read_table
+
+_MOST_CELLS, _MOST_NODES = 100, 30
+
+
+class OwnCase(ipywidgets.HBox):
+    """It starts from the variation on show if that is small, else from the worked example."""
+
+    def __init__(self, start: Variation, on_submit: Callable[[], object]) -> None:
+        if start.X.size > _MOST_CELLS or start.parent.n_nodes > _MOST_NODES:
+            start = worked_example()
+        shelf = start.case.shelf if isinstance(start.case.shelf, tuple) else ()
+        table = pd.DataFrame(start.X, columns=start.names)
+        table.insert(len(start.names), start.target, start.y, allow_duplicates=True)
+        self.parent_text = ipywidgets.Text(str(start.parent), layout={"width": "auto"})
+        self.node = ipywidgets.IntText(start.node, layout={"width": "auto"})
+        self.library = _area("\n".join(str(Formula(tree, start.names)) for tree in shelf))
+        self.library.placeholder = "Empty: the parent's subtrees"
+        self.table = _area(table.to_csv(index=False, float_format="%.12g"))
+        self.submit = ipywidgets.Button(description="Step through it", button_style="primary")
+        self.submit.on_click(lambda _: on_submit())
+        node_label = ipywidgets.Label("Node, from 0 in prefix order")
+        super().__init__(
+            [
+                _field("Parent", self.parent_text, node_label, self.node, self.submit),
+                _field("Library, a formula on each line", self.library),
+                _field("Table, with the target last", self.table),
+            ]
+        )
+
+    def variation(self, like: Settings) -> Variation:
+        """RDO on what is typed, scaled as in these settings."""
+        X, y = read_table(self.table.value.encode())
+        return vary(
+            self.parent_text.value,
+            X,
+            y,
+            node=self.node.value,
+            library=[line for line in self.library.value.splitlines() if line.strip()] or None,
+            scale_error=like.scale_error,
+            scale_target=like.scale_target,
+            search_scaling=like.search_scaling,
+        )
+
+
+def _area(text: str) -> ipywidgets.Textarea:
+    return ipywidgets.Textarea(text, rows=6, layout={"width": "auto"})
+
+
+def _field(label: str, *widgets: ipywidgets.Widget) -> ipywidgets.VBox:
+    return ipywidgets.VBox([ipywidgets.Label(label), *widgets], layout={"flex": "1"})
