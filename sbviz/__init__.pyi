@@ -15,6 +15,8 @@ from .storage import save as save
 from .tables import Data as Data
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
+from .widgets.by_hand import scale_by_hand as scale_by_hand
 from .widgets.explorer import explore as explore
+from .widgets.feedback import check as check
 from .widgets.inspector import inspect as inspect
 from .widgets.stepper import step_through as step_through

@@ -52,9 +52,11 @@ def _worse() -> Variation:
 
 
 def _growth() -> Run:
-    table = _table([(x, round(10 * np.sin(1.5 * x), 1)) for x in np.linspace(-3, 3, 16).tolist()])
-    settings = Settings.for_algorithm("rdo+ls+xls", population_size=12, initial_heights=(1, 2))
-    run = Run(Data.from_arrays(*table), settings, seed=0)
+    table = _table(
+        [(x, round(10 * np.sin(2 * x) + x * x, 1)) for x in np.linspace(-3, 3, 19).tolist()]
+    )
+    settings = Settings.for_algorithm("rdo+ls+xls", population_size=20, initial_heights=(1, 2))
+    run = Run(Data.from_arrays(*table), settings, seed=5)
     list(run.advance(generations=8))
     return run
 
