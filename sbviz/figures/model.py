@@ -17,8 +17,13 @@ _CONCEPTS = ("training", "held-out")
 _SYMBOLS = ("circle", "diamond")
 _LONGEST_NAME = 40
 _MOST_BARS = 15
-_LEAST_IMPACT = 1e-3
 _RUG_ROWS = 300
+
+
+class _ImpactScale(ColourScale):
+    """Fixed ends let trees be compared, and keep one delicate node from paling all the others."""
+
+    limits = (0.01, 100.0)
 
 
 def front_figure(model: Assessment) -> go.Figure:
@@ -70,8 +75,10 @@ def _scale(values: list[float]) -> dict[str, Any]:
     finite = [value for value in values if np.isfinite(value)] or [0]
     if not 0 < 10 * min(finite) < max(finite):
         return {"type": "linear", "rangemode": "tozero"}
-    ticks = {"dtick": "D2", "minorloglabels": "complete"} if max(finite) < 1e3 * min(finite) else {}
-    return {"type": "log", "exponentformat": "power", **ticks}
+    if max(finite) > 1e3 * min(finite) or min(finite) < 1e-4:
+        return {"type": "log", "exponentformat": "power"}
+    ticks = [step * 10.0**power for power in range(-4, 7) for step in (1, 2, 5)]
+    return {"type": "log", "tickvals": ticks, "ticktext": list(map(number, ticks))}
 
 
 def fit_figure(model: Assessment) -> go.Figure:
@@ -212,7 +219,7 @@ def output_figure(model: Assessment, node: int) -> go.Figure:
     return new_figure(
         [_cloud(model, 0, across, output)],
         xaxis=axis(_name(title)),
-        yaxis=axis(f"output of node {node}"),
+        yaxis=axis(f"output of node {node}", exponentformat="power"),
     )
 
 
@@ -227,7 +234,7 @@ def impact_drawing(model: Assessment, node: int = 0, column: int | None = None) 
         roles = dict.fromkeys(leaves.tolist(), role)
     return formula_drawing(
         model.formula,
-        scale=ColourScale("impact", np.maximum(impacts, _LEAST_IMPACT).tolist(), logarithmic=True),
+        scale=_ImpactScale("impact", impacts.tolist(), logarithmic=True),
         roles=roles,
         focus=[*roles] or [node],
     )

@@ -9,6 +9,7 @@ from sbviz.formula import Formula
 from sbviz.inspection import Assessment
 
 IMPACT_NOTE = "A node's impact is the rise in NMSE if its subtree is replaced by its mean."
+_UNBROKEN = "display:inline-block;margin-right:14px"
 
 EXPORTS: dict[str, Callable[[Formula, list[Formula]], str]] = {
     "Text": lambda formula, _: str(formula),
@@ -36,7 +37,7 @@ def summary_html(model: Assessment, before: Assessment | None = None) -> str:
 
     errors = map(error, range(len(model.scores)), ("training", "held-out"))
     size = "Nodes " + change(lambda version: str(version.formula.n_nodes))
-    return " &nbsp;·&nbsp; ".join([size, *errors])
+    return " ".join(f'<span style="{_UNBROKEN}">{fact}</span>' for fact in (size, *errors))
 
 
 def export_html(model: Assessment, language: str) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+import numpy as np
 import sympy
 from sympy.printing.latex import LatexPrinter
 
@@ -32,7 +33,10 @@ def latex(value: sympy.Expr, symbols: Mapping[sympy.Symbol, str]) -> str:
 
 class _Printer(LatexPrinter):
     def _print_Float(self, value: sympy.Float) -> str:  # noqa: N802
-        digits, _, exponent = repr(float(value)).partition("e")
+        text = repr(float(value))
+        if text.endswith("000.0"):
+            text = np.format_float_scientific(float(value), trim="-")
+        digits, _, exponent = text.partition("e")
         scale = rf" \cdot 10^{{{int(exponent)}}}" if exponent else ""
         return digits.removesuffix(".0") + scale
 

@@ -101,7 +101,7 @@ class Formula:
             return f"{get_column_letter(columns.index(name) + 1)}{row}"
 
         def write(formula: Formula) -> str:
-            return exports.spreadsheet_formula(fold(formula.tree), lambda i: cell(formula.names[i]))
+            return exports.spreadsheet_formula(formula.tree, lambda i: cell(formula.names[i]))
 
         try:
             return write(self)

@@ -10,6 +10,7 @@ from sbviz.gp.walking import from_leaves
 
 LINE_WIDTH = 100
 """The room for one part, in roughly counted characters."""
+_OVERRUN = 25
 _REPEAT_WIDTH = 20
 _CONSTANT_WIDTH, _FUNCTION_WIDTH, _PART_WIDTH = 5, 2, 2
 
@@ -64,7 +65,9 @@ def _choose_parts(nodes: list[_Node], name_widths: Sequence[int]) -> set[int]:
             is_constant = head.ops[0] == CONSTANT
             widths.append(_CONSTANT_WIDTH if is_constant else name_widths[int(head.values[0])])
             continue
-        while (width := _FUNCTION_WIDTH + sum(widths[child] for child in children)) > LINE_WIDTH:
+        # A line may overrun to take a last leaf, rather than leave it a line of its own.
+        room = LINE_WIDTH + _OVERRUN * any(not nodes[child].children for child in children)
+        while (width := _FUNCTION_WIDTH + sum(widths[child] for child in children)) > room:
             widest = max(children, key=widths.__getitem__)
             named.add(widest)
             widths[widest] = _PART_WIDTH

@@ -31,12 +31,15 @@ class Typeset:
     """The size of the folded tree."""
 
 
-def typeset(formula: Formula, X: ArrayLike, target: str = "y") -> Typeset:
-    """The formula's equations, with constants just long enough to hold on the rows X."""
+def typeset(formula: Formula, X: ArrayLike, target: str = "y", letters: str = "uvw") -> Typeset:
+    """The formula's equations, with constants just long enough to hold on the rows X.
+
+    Parts are named after the first of `letters` that no column has taken.
+    """
     folded = formula.folded()
     labels, legend = _labels(folded, target)
     parts = split(folded.tree, [len(name) if _is_readable(name) else 2 for name in formula.names])
-    letter = _free_letter("uvwzpq", [*formula.names, target])
+    letter = _free_letter(letters, [*formula.names, target])
     labels += [f"{letter}_{{{part}}}" for part in range(1, len(parts))]
     # Sympy sorts by name, so these keep the order of the columns and parts.
     symbols = [sympy.Symbol(f"s{position:06}") for position in range(len(labels))]

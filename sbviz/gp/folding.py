@@ -35,6 +35,12 @@ class _Sum(NamedTuple):
     scale: float = 1.0
 
 
+class _Protected(Nodes):
+    """The nodes of a sum with a large offset."""
+
+    inside: _Sum
+
+
 def fold(tree: Tree) -> Tree:
     """A tree with no more nodes, and the same output up to rounding wherever `tree` is defined.
 
@@ -59,7 +65,7 @@ def _call(function: Function, arguments: list[_Sum]) -> _Sum:
         if math.isfinite(value):
             return _Sum(value, {})
     elif function.name in ("+", "-"):
-        return _added(left, right if function.name == "+" else _scaled(right, -1.0))
+        return _released(_added(left, right if function.name == "+" else _scaled(right, -1.0)))
     elif function.name == "*":
         return _multiplied(left, right)
     elif not right.terms and _degrees(function.name)[0] == 1:
@@ -131,21 +137,42 @@ def _factored(total: _Sum) -> tuple[float, Term]:
         return coefficient, term
     if abs(scale) != 1:
         return scale, (_nodes(_Sum(offset / scale, terms)),)
-    if _has_plain_term(terms):
+    if _plain_terms(terms):
         return 1.0, (_nodes(total),)
     lead = max(terms.values(), key=abs)
     return lead, (_nodes(_Sum(offset / lead, {term: c / lead for term, c in terms.items()})),)
 
 
-def _has_plain_term(terms: dict[Term, float]) -> bool:
-    return any(abs(coefficient) == 1 for coefficient in terms.values())
+def _plain_terms(terms: dict[Term, float]) -> int:
+    """How many need no multiplication."""
+    return sum(abs(coefficient) == 1 for coefficient in terms.values())
+
+
+def _has_large_offset(total: _Sum) -> bool:
+    """Only bare inputs count: any other term is already rounded as much as folding would do."""
+    offset, terms, scale = total
+    of_inputs = [abs(c * scale) for term, c in terms.items() if len(term) == len(term[0]) == 1]
+    return bool(of_inputs) and abs(offset) > LARGE_OFFSET * max(of_inputs)
 
 
 def _protected(total: _Sum) -> _Sum:
     """The sum as one term, if its offset is large."""
-    offset, terms, scale = total
-    if offset and terms and abs(offset) > LARGE_OFFSET * abs(scale) * min(map(abs, terms.values())):
-        return _whole(_nodes(total))
+    if not _has_large_offset(total):
+        return total
+    nodes = _Protected(_nodes(total))
+    nodes.inside = total
+    return _whole(nodes)
+
+
+def _released(total: _Sum) -> _Sum:
+    """A protected term is opened again if the sum's own offset cancels its large one."""
+    for term, coefficient in _opened(total).items() if total.offset else ():
+        if len(term) == 1 and isinstance(term[0], _Protected):
+            offset, terms, scale = term[0].inside
+            inner = _tidy(total.offset + coefficient * offset, terms, coefficient * scale)
+            if not _has_large_offset(inner):
+                others = {other: c for other, c in total.terms.items() if other != term}
+                return _added(inner, _tidy(0.0, others, total.scale))
     return total
 
 
@@ -164,7 +191,7 @@ def _tidy(offset: float, terms: dict[Term, float], scale: float = 1.0) -> _Sum:
     if len(terms) > 1 and len(sizes) == 1:
         lead = next(iter(terms.values()))
         return _Sum(offset, {term: c / lead for term, c in terms.items()}, scale * lead)
-    if scale == 1 or (len(terms) > 1 and 1 in sizes and scale):
+    if scale == 1 or (scale and _plain_terms(terms) > 1):
         return _Sum(offset, terms, scale)
     return _Sum(offset, {term: c * scale for term, c in terms.items() if c * scale})
 

@@ -14,6 +14,7 @@ from sbviz.widgets.inspector.controls import button, note, note_html, row
 from sbviz.widgets.maths import MathsView
 
 _SECONDS = 10
+_LINES_IN_SIGHT = 3
 
 
 class FormulaPanel(ipywidgets.VBox):
@@ -78,5 +79,7 @@ class FormulaPanel(ipywidgets.VBox):
                 return
             if shown:
                 self.maths.show(shown.lines, shown.legend)
+                if len(shown.lines) > _LINES_IN_SIGHT:
+                    remark += f" Scroll for all {len(shown.lines)} equations."
             self.maths.remove_class("sb-stale")
             self.remark.value = note_html(remark)

@@ -87,9 +87,9 @@ class Inspector(ipywidgets.VBox):
         self.tabs.observe(lambda _: self._background.wake(), "selected_index")
         super().__init__(
             [
-                row(self.summary, self.undo, self.redo, self.adopt),
+                self.summary,
                 row(column(34, self.front), column(66, self.equations)),
-                self.status,
+                row(self.status, self.undo, self.redo, self.adopt),
                 self.tabs,
             ]
         )

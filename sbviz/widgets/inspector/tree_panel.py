@@ -107,7 +107,7 @@ class TreePanel(ipywidgets.VBox):
         self.heading.value = (
             f"<b>Node {node}</b>: size {subtree.n_nodes}, impact {number(model.impacts[node])}"
         )
-        shown = typeset(subtree, model.sample.X, "output")
+        shown = typeset(subtree, model.sample.X, "output", letters="srt")
         self.maths.show(shown.lines, shown.legend)
         self.maths.layout.display = None
 
