@@ -44,6 +44,11 @@ def step(function: Compiled) -> Compiled:
     return register_jitable(**_OPTIONS)(function)
 
 
+def inlined_step(function: Compiled) -> Compiled:
+    """A short step in a hot loop, whose many array arguments would cost more than its work."""
+    return register_jitable(**_OPTIONS, forceinline=True)(function)
+
+
 def viewing_step(function: Compiled) -> Compiled:
     """A step that returns a view of an argument, which numba allows only with counts compiled in.
 

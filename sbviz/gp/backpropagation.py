@@ -2,12 +2,14 @@
 
 import math
 
+import numpy as np
+
 from sbviz.compiling import step
-from sbviz.gp.evaluation import spread_out
+from sbviz.gp.nodes import as_scaling
 from sbviz.gp.functions import IMPOSSIBLE
 from sbviz.gp.lanes import row_loop
-from sbviz.gp.outputs import Scratch, Store, settled_output
-from sbviz.gp.rowwise import invert
+from sbviz.gp.outputs import SETTLED, Scratch, Store, output, view
+from sbviz.gp.rowwise import View, invert
 from sbviz.gp.tree import ARITY, Floats, Integers
 
 PLAIN, HAS_FREE_ROWS, HAS_IMPOSSIBLE_ROW = range(3)
@@ -22,23 +24,32 @@ def midpoint(store: Store, parent: int, mate: int, scratch: Scratch, target: Flo
     """AGX's target: halfway between the predictions of two members."""
     one, other = store.facts[parent], store.facts[mate]
     first, second = (
-        settled_output(store, parent, scratch, 0),
-        settled_output(store, mate, scratch, 1),
+        output(store, parent, scratch, 0, SETTLED),
+        output(store, mate, scratch, 1, SETTLED),
     )
     _midpoint(0, (target, first, one["a"], one["b"], second, other["a"], other["b"]))
 
 
 @step
-def _check(desired: Floats, weights: Floats, total: float) -> int:
+def _check(desired: Floats, weights: Floats, sibling: View, total: float) -> int:
     if math.isfinite(total):
         return PLAIN
     found = PLAIN
     for row in range(len(desired)):
+        if math.isfinite(desired[row]):
+            continue
+        # An undefined sibling also gives NaN, which must not pass for "anything works".
+        if not math.isfinite(sibling[1] + sibling[2] * sibling[0][row % len(sibling[0])]):
+            desired[row] = IMPOSSIBLE
         if math.isinf(desired[row]) and weights[row] > 0:
             return HAS_IMPOSSIBLE_ROW
-        if not math.isfinite(desired[row]):
-            found = HAS_FREE_ROWS
+        found = HAS_FREE_ROWS
     return found
+
+
+@step
+def _is_moderate(gain: float) -> bool:
+    return 1e-100 < abs(gain) < 1e100
 
 
 @step
@@ -57,20 +68,22 @@ def backpropagate(
 
     Returns what `desired` then holds, and the depth of the node that it is desired of.
     """
-    total = _unscaled(0, (desired, target, a, b))[0]
-    found, depth = _check(desired, weights, total), 0
+    # What is desired so far is (row - a) / b. Nodes that only scale change a and b, not the row.
+    row, found, depth, is_written = target, PLAIN, 0, False
     while depth < len(sides) and found != HAS_IMPOSSIBLE_ROW:
         node, side = store.nodes[path[depth]], sides[depth]
-        sibling = desired
-        if ARITY[node["op"]] == 2:
-            sibling = settled_output(store, node["left"] if side else node["right"], scratch, 0)
-        total = invert(node["op"], side, desired, sibling, desired)
-        if ARITY[node["op"]] == 2 and math.isnan(total):
-            # An undefined sibling also gives NaN, which must not pass for "anything works".
-            spread_out(sibling, scratch.stack[1])
-            for row in range(len(desired)):
-                if math.isnan(desired[row]) and not math.isfinite(scratch.stack[1, row]):
-                    desired[row] = IMPOSSIBLE
-        found = _check(desired, weights, total)
+        child, shift, gain = as_scaling(store.nodes, path[depth])
         depth += 1
+        if child == path[depth] and _is_moderate(b * gain) and math.isfinite(a + b * shift):
+            a, b = a + b * shift, b * gain
+            continue
+        sibling = scratch.ones, 0.0, 1.0
+        if ARITY[node["op"]] == 2:
+            other = np.int64(node["left"] if side else node["right"])
+            sibling = view(store, other, scratch, 0, SETTLED)
+        total = invert(node["op"], side, (row, a, b), sibling, desired)
+        row, a, b, is_written = desired, 0.0, 1.0, True
+        found = _check(desired, weights, sibling, total)
+    if a != 0 or b != 1 or not is_written:
+        found = _check(desired, weights, (scratch.ones, 0.0, 1.0), _unscaled(0, (desired, row, a, b))[0])
     return found, depth

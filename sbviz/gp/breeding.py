@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.nodes import NONE, Records, descend, make, make_constant, replace
-from sbviz.gp.outputs import PLUS, TIMES, Scratch
+from sbviz.gp.nodes import NONE, PLUS, TIMES, Records, descend, make, make_constant, replace
+from sbviz.gp.outputs import Scratch
 from sbviz.gp.random_trees import random_tree
 from sbviz.gp.scaling import SCALED, SHIFTED
 from sbviz.gp.tree import ARITY, Floats, Integers

@@ -55,15 +55,6 @@ def execute(
     return top
 
 
-@step
-def spread_out(source: Floats, target: Floats) -> None:
-    """Copy an output, repeating it if it is a constant's single vector."""
-    if len(source) < len(target):
-        fill(target, source[0])
-    else:
-        copy(source, target)
-
-
 @kernel
 def _evaluate(
     ops: Ops,
@@ -86,7 +77,10 @@ def _evaluate(
             top = execute(ops, values, node, inputs, stack, waiting, top)
             if node < len(outputs):
                 result = operand(ops, values, node, inputs, stack[top])
-                spread_out(result, outputs[node, start : start + rows])
+                if ops[node] == CONSTANT:
+                    fill(outputs[node, start : start + rows], values[node])
+                else:
+                    copy(result, outputs[node, start : start + rows])
 
 
 def _outputs(tree: Tree, X: Floats, nodes: int) -> Floats:

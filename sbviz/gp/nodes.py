@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.functions import FUNCTIONS
+from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops
 from sbviz.streams import scramble
 
@@ -33,6 +33,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
+PLUS, MINUS, TIMES = op_of("+"), op_of("-"), op_of("*")
 _IS_AFFINE = np.array([[side in function.affine_in for side in (0, 1)] for function in FUNCTIONS])
 
 
@@ -94,6 +95,34 @@ def make_tree(nodes: Records, table: Records, ops: Ops, values: Floats, waiting:
         left, right = (waiting[first], waiting[top]) if op >= 0 else (NONE, NONE)
         waiting[top] = make(nodes, table, op, left, right, values[node])
     return int(waiting[0])
+
+
+@step
+def as_scaling(nodes: Records, number: int) -> tuple[int, float, float]:
+    """The node as a + b * child, if it only adds or multiplies a constant. Else as 0 + 1 * itself.
+
+    Computing it in that form gives the very same numbers, as -0.0 + 1.0 * x is always x.
+    """
+    node = nodes[number]
+    if node["kind"] != AFFINE or node["op"] > TIMES:
+        return number, -0.0, 1.0
+    is_left = nodes[node["left"]]["kind"] != FIXED
+    child = int(node["left"] if is_left else node["right"])
+    constant = nodes[node["right"] if is_left else node["left"]]["value"]
+    if node["op"] == TIMES:
+        return child, -0.0, constant
+    if node["op"] == PLUS:
+        return child, constant, 1.0
+    return (child, -constant, 1.0) if is_left else (child, constant, -1.0)
+
+
+@step
+def unwrap(nodes: Records, number: int) -> tuple[int, float, float]:
+    """As `as_scaling`, but through both levels of a + b * T."""
+    child, a, b = as_scaling(nodes, number)
+    if b == 1 and nodes[child]["op"] == TIMES:
+        child, _, b = as_scaling(nodes, child)
+    return child, a, b
 
 
 @step

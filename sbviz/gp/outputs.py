@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sbviz.compiling import kernel, step, viewing_step
+from sbviz.compiling import inlined_step, kernel, step, viewing_step
 from sbviz.gp.codes import SUMMARY_FIELDS, encode
 from sbviz.gp.evaluation import execute, operand
-from sbviz.gp.functions import op_of
-from sbviz.gp.lanes import LANES, aligned_empty
-from sbviz.gp.nodes import FIXED, NONE, Records
-from sbviz.gp.rowwise import apply
+from sbviz.gp.lanes import LANES, aligned_empty, row_loop
+from sbviz.gp.nodes import FIXED, MINUS, NONE, PLUS, Records, unwrap
+from sbviz.gp.rowwise import View, apply_to_views
 from sbviz.gp.scaling import (
     CONSTANT_TOLERANCE,
     SCALED,
@@ -23,7 +22,8 @@ from sbviz.gp.scaling import (
 )
 from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops
 
-PLUS, MINUS, TIMES = op_of("+"), op_of("-"), op_of("*")
+SETTLED = 2**62
+"""The `own_from` to give while no thread is doing chores."""
 
 COMPUTE, MEASURE, SCORE = 1, 2, 4
 """A node's chores: to cache its output, to encode it for the library, to find its error."""
@@ -45,6 +45,8 @@ FACTS = np.dtype(
     align=True,
 )
 
+_written_out = row_loop([lambda row, a, b: (a + b * row,)])
+
 
 class Store(NamedTuple):
     """Nodes with what is known of them."""
@@ -63,6 +65,8 @@ class Scratch(NamedTuple):
     ops: Ops
     values: Floats
     waiting: Integers
+    ones: Floats
+    """One vector, of which every constant is a view."""
 
     @staticmethod
     def allocate(length: int, max_nodes: int, max_height: int) -> "Scratch":
@@ -71,24 +75,19 @@ class Scratch(NamedTuple):
             np.empty(max_nodes, np.int8),
             np.empty(max_nodes),
             np.empty(max_height + 5, np.int64),
+            np.ones(LANES),
         )
 
 
 @viewing_step
-def output(store: Store, root: int, scratch: Scratch, level: int, own_from: int) -> Floats:
-    """A node's output: a row of the cache, or row `level` of the stack. A constant's is one vector.
-
-    Nodes that still have chores count as cached from `own_from` on, where this thread has passed.
-    """
+def _recompute(store: Store, root: int, scratch: Scratch, level: int, own_from: int) -> Floats:
     ops, values, waiting = scratch.ops, scratch.values, scratch.waiting
     count, top, waiting[0] = 0, 0, root
     while top >= 0:
-        number = waiting[top]
-        node, facts = store.nodes[number], store.facts[number]
-        is_known = number >= own_from or not facts["chores"] & COMPUTE
-        if is_known and facts["row"] != NONE:
-            ops[count], values[count] = INPUT, facts["row"]
-        elif is_known and node["kind"] == FIXED:
+        node = store.nodes[waiting[top]]
+        if _is_cached(store.facts, waiting[top], own_from):
+            ops[count], values[count] = INPUT, store.facts[waiting[top]]["row"]
+        elif node["kind"] == FIXED:
             ops[count], values[count] = CONSTANT, node["value"]
         else:
             ops[count] = node["op"]
@@ -102,15 +101,37 @@ def output(store: Store, root: int, scratch: Scratch, level: int, own_from: int)
     return operand(ops, values, 0, store.cache, stack[0])
 
 
+@step
+def _is_cached(facts: Records, number: int, own_from: int) -> bool:
+    """A row that is still to be computed counts from `own_from` on, where this thread has been."""
+    is_ready = number >= own_from or not facts[number]["chores"] & COMPUTE
+    return bool(is_ready and facts[number]["row"] != NONE)
+
+
+@inlined_step
+def view(store: Store, number: int, scratch: Scratch, level: int, own_from: int) -> View:
+    """A node's output. It may use the stack from row `level` on."""
+    if store.nodes[number]["kind"] == FIXED:
+        return scratch.ones, -0.0, store.nodes[number]["value"]
+    base, a, b = unwrap(store.nodes, number)
+    if _is_cached(store.facts, base, own_from):
+        return store.cache[store.facts[base]["row"]], a, b
+    return _recompute(store, base, scratch, level, own_from), a, b
+
+
 @viewing_step
-def settled_output(store: Store, root: int, scratch: Scratch, level: int) -> Floats:
-    """A node's output while no thread is doing chores."""
-    return output(store, root, scratch, level, len(store.nodes))
+def output(store: Store, number: int, scratch: Scratch, level: int, own_from: int) -> Floats:
+    """A node's output as a whole row: of the cache, or row `level` of the stack."""
+    row, a, b = view(store, number, scratch, level, own_from)
+    if a == 0 and b == 1 and len(row) > LANES:
+        return row
+    _written_out(0, (scratch.stack[level], row, a, b))
+    return scratch.stack[level]  # type: ignore[no-any-return]
 
 
 @step
 def _measure(
-    store: Store, number: int, values: Floats, left: Floats, target: Target, basis: Floats
+    store: Store, number: int, values: Floats, left: View, target: Target, basis: Floats
 ) -> None:
     node, facts = store.nodes[number], store.facts[number]
     mean, variance = moments(values, target.weights, target.anchor)
@@ -118,7 +139,7 @@ def _measure(
     if node["op"] == PLUS or node["op"] == MINUS:
         # What is left of a cancellation carries the rounding of the operands.
         for i in range(LANES):
-            magnitude = max(magnitude, abs(left[i * (len(left) // LANES)]))
+            magnitude = max(magnitude, abs(left[1] + left[2] * left[0][i * (len(left[0]) // LANES)]))
     if not math.isfinite(mean + variance):
         facts["state"] = UNUSABLE
     elif variance <= (CONSTANT_TOLERANCE * magnitude) ** 2:
@@ -149,17 +170,15 @@ def do_chores(
     """Do the chores of a run of nodes, in rising order. Other threads may take other runs."""
     for number in todo:
         node, facts = store.nodes[number], store.facts[number]
-        if facts["chores"] & COMPUTE or (facts["row"] == NONE and node["op"] >= 0):
-            left = output(store, node["left"], scratch, 0, todo[0])
-            right = output(store, node["right"], scratch, 1, todo[0])
+        if node["op"] >= 0 and node["kind"] != FIXED:
+            left = view(store, np.int64(node["left"]), scratch, 0, todo[0])
+            right = view(store, np.int64(node["right"]), scratch, 1, todo[0])
             values = scratch.stack[2] if facts["row"] == NONE else store.cache[facts["row"]]
-            if node["kind"] == FIXED:
-                values = values[:LANES]
-            apply(node["op"], left, right, values)
-            if node["kind"] == FIXED and facts["chores"] & COMPUTE:
-                node["value"] = values[0]
+            if facts["chores"] & COMPUTE or facts["row"] == NONE:
+                apply_to_views(node["op"], left, right, values)
         else:
-            left = values = output(store, number, scratch, 0, todo[0])
+            values = output(store, number, scratch, 0, todo[0])
+            left = values, 0.0, 1.0
         if facts["chores"] & MEASURE:
             _measure(store, number, values, left, target, basis)
         if facts["chores"] & SCORE:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from sbviz.compiling import kernel
+from sbviz.gp.evaluation import fill
+from sbviz.gp.rowwise import apply
 from sbviz.gp.forest import Forest
-from sbviz.gp.lanes import aligned_empty, padded
+from sbviz.gp.lanes import LANES, aligned_empty, padded
 from sbviz.gp.nodes import (
     AFFINE,
     FIXED,
@@ -19,6 +21,7 @@ from sbviz.gp.nodes import (
     new_table,
     number_reachable,
     renumber,
+    unwrap,
 )
 from sbviz.gp.outputs import COMPUTE, FACTS, MEASURE, SCORE, UNKNOWN, Store
 from sbviz.gp.tree import INPUT, Floats, Integers, Tree
@@ -53,7 +56,7 @@ class Rows:
 
 @kernel
 def _move_facts(
-    nodes: Records, facts: Records, numbers: Integers, known: int, freed: Integers
+    nodes: Records, facts: Records, numbers: Integers, known: int, freed: Integers, lanes: Floats
 ) -> tuple[int, int]:
     """Renumber the first `known` facts and start the others. List the rows that dead nodes held."""
     rows = code_rows = 0
@@ -69,7 +72,12 @@ def _move_facts(
             node, fresh = nodes[old], facts[new]
             fresh["row"] = int(node["value"]) if node["op"] == INPUT else NONE
             fresh["code_row"], fresh["state"], fresh["error"] = NONE, UNKNOWN, np.nan
-            fresh["chores"] = COMPUTE if node["kind"] == FIXED and node["op"] >= 0 else 0
+            fresh["chores"] = 0
+            if node["kind"] == FIXED and node["op"] >= 0:
+                fill(lanes[0], nodes[node["left"]]["value"])
+                fill(lanes[1], nodes[node["right"]]["value"])
+                apply(node["op"], lanes[0], lanes[1], lanes[0])
+                node["value"] = lanes[0, 0]
     return rows, code_rows
 
 
@@ -87,8 +95,13 @@ def _list_needs(
     rows = code_rows = 0
     for number in range(len(nodes)):
         node, known = nodes[number], facts[number]
-        needs[0, rows] = needs[1, code_rows] = number
-        rows += (node["kind"] == VARYING) & (known["row"] == NONE) & (number >= cached_from)
+        needs[1, code_rows] = number
+        # Scaling nodes need no row, unless they lie below as many more as a view can stand for.
+        base = unwrap(nodes, number)[0] if known["row"] == NONE else number
+        needs[0, rows] = base
+        if facts[base]["row"] == NONE and node["kind"] != FIXED and base >= cached_from:
+            rows += not facts[base]["chores"] & COMPUTE
+            facts[base]["chores"] |= COMPUTE
         fits = (node["height"] <= library_height) & (node["kind"] >= least_kind)
         code_rows += fits & (known["code_row"] == NONE) & (number < measured_to)
     return rows, code_rows
@@ -101,7 +114,6 @@ def _assign_chores(
     """Hand out the rows. Then list the nodes that have chores, in `needs[0]`."""
     for at in range(len(rows)):
         facts[needs[0, at]]["row"] = rows[at]
-        facts[needs[0, at]]["chores"] |= COMPUTE
     for at in range(len(code_rows)):
         facts[needs[1, at]]["code_row"] = code_rows[at]
         facts[needs[1, at]]["chores"] |= MEASURE
@@ -111,6 +123,8 @@ def _assign_chores(
     count = 0
     for number in range(len(facts)):
         needs[0, count] = number
+        if facts[number]["row"] == NONE:  # the cache is full
+            facts[number]["chores"] &= ~COMPUTE
         count += facts[number]["chores"] != 0
     return count
 
@@ -161,7 +175,7 @@ class Pool:
         """Forget the nodes that no root reaches, and return the roots' new numbers."""
         numbers, freed = np.empty(len(self), np.int64), np.empty((2, len(self) + 1), np.int64)
         count = number_reachable(self.nodes, roots, self.pinned, numbers)
-        rows, code_rows = _move_facts(self.nodes, self.facts, numbers, self._known, freed)
+        rows, code_rows = _move_facts(self.nodes, self.facts, numbers, self._known, freed, np.empty((2, LANES)))
         renumber(self.nodes, self.table, numbers)
         self._cache.take_back(freed[0, :rows])
         self._codes.take_back(freed[1, :code_rows])

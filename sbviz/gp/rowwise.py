@@ -8,6 +8,9 @@ from sbviz.gp.functions import FUNCTIONS, Function
 from sbviz.gp.lanes import row_loop
 from sbviz.gp.tree import Floats
 
+View = tuple[Floats, float, float]
+"""A row, a and b that stand for the output a + b * row, which saves the passes to compute it."""
+
 Body = Callable[..., tuple[Any, ...]]
 
 
@@ -15,8 +18,14 @@ def _value(function: Function) -> Body:
     return lambda *arguments: (function.value(*arguments[: function.arity]),)
 
 
+def _value_of_views(function: Function) -> Body:
+    return lambda x, a, b, y, c, d: _value(function)(a + b * x, c + d * y)
+
+
 def _inverse(function: Function, side: int) -> Body:
-    return lambda o, s: (function.inverses[side](o, s),) * 2
+    return lambda o, shift, gain, s, a, b: (
+        (function.inverses[side]((o - shift) * gain, a + b * s),) * 2
+    )
 
 
 def _chained_slope(function: Function, side: int) -> Body:
@@ -26,6 +35,7 @@ def _chained_slope(function: Function, side: int) -> Body:
 # Two entries a function, so that 2 * op + side finds one.
 _SIDES = [(function, side % function.arity) for function in FUNCTIONS for side in (0, 1)]
 _values = row_loop([_value(function) for function in FUNCTIONS])
+_values_of_views = row_loop([_value_of_views(function) for function in FUNCTIONS])
 _inverses = row_loop([_inverse(*pair) for pair in _SIDES], sums=1)
 _slopes = row_loop([_chained_slope(*pair) for pair in _SIDES])
 
@@ -37,12 +47,17 @@ def apply(op: int, left: Floats, right: Floats, output: Floats) -> None:
 
 
 @step
-def invert(op: int, side: int, above: Floats, sibling: Floats, desired: Floats) -> float:
-    """Compute what a child must give for its parent to give `above`.
+def apply_to_views(op: int, left: View, right: View, output: Floats) -> None:
+    _values_of_views(op, (output, *left, *right))
+
+
+@step
+def invert(op: int, side: int, above: View, sibling: View, desired: Floats) -> float:
+    """Compute what a child must give for its parent to give (row - a) / b of `above`.
 
     Returns the sum over the rows, which is finite only if every row is a plain value.
     """
-    total: float = _inverses(2 * op + side, (desired, above, sibling))[0]
+    total: float = _inverses(2 * op + side, (desired, above[0], above[1], 1 / above[2], *sibling))[0]
     return total
 
 

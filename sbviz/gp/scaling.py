@@ -66,7 +66,7 @@ def fit(target: Target, output: Floats, scaling: int) -> tuple[float, float, flo
     weights, values = target.weights, target.values
     if scaling == UNSCALED:
         return 0.0, 1.0, prediction_error(target, output, 0.0, 1.0)
-    anchor = output[target.anchor % len(output)]
+    anchor = output[target.anchor]
     shift, square, product = _fit_sums(0, (weights, output, anchor, values, target.mean))
     mean, variance, b = anchor + shift, square - shift * shift, 1.0
     if not math.isfinite(variance):

@@ -11,7 +11,7 @@ from sbviz.compiling import kernel, step
 from sbviz.gp.codes import EQUALITY_TOLERANCE, LENGTH
 from sbviz.gp.library import MEAN, NORM, SLACK, SPREAD, Library, is_preferred
 from sbviz.gp.nodes import NONE, Records
-from sbviz.gp.outputs import Scratch, Store, settled_output
+from sbviz.gp.outputs import SETTLED, Scratch, Store, output
 from sbviz.gp.scaling import SCALED, UNSCALED, Target, fit
 from sbviz.gp.tree import Floats, Integers
 
@@ -51,7 +51,7 @@ def _tie_band(target: Target, distance: float) -> tuple[float, float]:
 
 @step
 def match_node(store: Store, node: int, target: Target, scaling: int, scratch: Scratch) -> Match:
-    a, b, distance = fit(target, settled_output(store, node, scratch, 0), scaling)
+    a, b, distance = fit(target, output(store, node, scratch, 0, SETTLED), scaling)
     return node, a, b, distance
 
 
