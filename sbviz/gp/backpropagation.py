@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from sbviz.compiling import step
-from sbviz.gp.nodes import as_scaling
 from sbviz.gp.functions import IMPOSSIBLE
 from sbviz.gp.lanes import row_loop
+from sbviz.gp.nodes import as_scaling
 from sbviz.gp.outputs import SETTLED, Scratch, Store, output, view
 from sbviz.gp.rowwise import View, invert
 from sbviz.gp.tree import ARITY, Floats, Integers
@@ -85,5 +85,7 @@ def backpropagate(
         row, a, b, is_written = desired, 0.0, 1.0, True
         found = _check(desired, weights, sibling, total)
     if a != 0 or b != 1 or not is_written:
-        found = _check(desired, weights, (scratch.ones, 0.0, 1.0), _unscaled(0, (desired, row, a, b))[0])
+        found = _check(
+            desired, weights, (scratch.ones, 0.0, 1.0), _unscaled(0, (desired, row, a, b))[0]
+        )
     return found, depth

@@ -139,7 +139,9 @@ def _measure(
     if node["op"] == PLUS or node["op"] == MINUS:
         # What is left of a cancellation carries the rounding of the operands.
         for i in range(LANES):
-            magnitude = max(magnitude, abs(left[1] + left[2] * left[0][i * (len(left[0]) // LANES)]))
+            magnitude = max(
+                magnitude, abs(left[1] + left[2] * left[0][i * (len(left[0]) // LANES)])
+            )
     if not math.isfinite(mean + variance):
         facts["state"] = UNUSABLE
     elif variance <= (CONSTANT_TOLERANCE * magnitude) ** 2:

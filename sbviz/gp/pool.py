@@ -7,7 +7,6 @@ import numpy as np
 
 from sbviz.compiling import kernel
 from sbviz.gp.evaluation import fill
-from sbviz.gp.rowwise import apply
 from sbviz.gp.forest import Forest
 from sbviz.gp.lanes import LANES, aligned_empty, padded
 from sbviz.gp.nodes import (
@@ -24,6 +23,7 @@ from sbviz.gp.nodes import (
     unwrap,
 )
 from sbviz.gp.outputs import COMPUTE, FACTS, MEASURE, SCORE, UNKNOWN, Store
+from sbviz.gp.rowwise import apply
 from sbviz.gp.tree import INPUT, Floats, Integers, Tree
 
 CACHE_BYTES = 2 * 2**30
@@ -175,7 +175,9 @@ class Pool:
         """Forget the nodes that no root reaches, and return the roots' new numbers."""
         numbers, freed = np.empty(len(self), np.int64), np.empty((2, len(self) + 1), np.int64)
         count = number_reachable(self.nodes, roots, self.pinned, numbers)
-        rows, code_rows = _move_facts(self.nodes, self.facts, numbers, self._known, freed, np.empty((2, LANES)))
+        rows, code_rows = _move_facts(
+            self.nodes, self.facts, numbers, self._known, freed, np.empty((2, LANES))
+        )
         renumber(self.nodes, self.table, numbers)
         self._cache.take_back(freed[0, :rows])
         self._codes.take_back(freed[1, :code_rows])

@@ -57,7 +57,9 @@ def invert(op: int, side: int, above: View, sibling: View, desired: Floats) -> f
 
     Returns the sum over the rows, which is finite only if every row is a plain value.
     """
-    total: float = _inverses(2 * op + side, (desired, above[0], above[1], 1 / above[2], *sibling))[0]
+    total: float = _inverses(2 * op + side, (desired, above[0], above[1], 1 / above[2], *sibling))[
+        0
+    ]
     return total
 
 
