@@ -8,6 +8,7 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -22,10 +23,17 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 @functools.cache
-def _sources_digest(core: Path) -> bytes:
-    """A digest of a core's modules and of the base modules, which its kernels may call."""
-    sources = sorted([*core.glob("*.py"), *Path(__file__).parent.glob("[a-z]*.py")])
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
+def _sources(module: Path) -> frozenset[Path]:
+    """A module and those of sbviz that it imports, directly or not."""
+    root = Path(__file__).parent
+    names = re.findall(r"^from sbviz\.([\w.]+) import", module.read_text("utf-8"), re.MULTILINE)
+    imported = (root / f"{name.replace('.', '/')}.py" for name in names)
+    return frozenset([module]).union(*(_sources(path) for path in imported if path.exists()))
+
+
+@functools.cache
+def _sources_digest(module: Path) -> bytes:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(_sources(module))))).digest()
 
 
 def kernel(function: Compiled) -> Compiled:
@@ -34,7 +42,7 @@ def kernel(function: Compiled) -> Compiled:
     with contextlib.suppress(RuntimeError):  # raised when no cache folder is writable
         cache: Any = FunctionCache(function)
         # numba watches only the kernel's own file, and would keep stale copies of its callees.
-        cache._cache_file._source_stamp = _sources_digest(Path(inspect.getfile(function)).parent)
+        cache._cache_file._source_stamp = _sources_digest(Path(inspect.getfile(function)))
         dispatcher._cache = cache
     return cast(Compiled, dispatcher)
 

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from sbviz.compiling import step
 from sbviz.gp.functions import IMPOSSIBLE
 from sbviz.gp.lanes import row_loop
@@ -79,7 +77,7 @@ def backpropagate(
             continue
         sibling = scratch.ones, 0.0, 1.0
         if ARITY[node["op"]] == 2:
-            other = np.int64(node["left"] if side else node["right"])
+            other = node["left"] if side else node["right"]
             sibling = view(store, other, scratch, 0, SETTLED)
         total = invert(node["op"], side, (row, a, b), sibling, desired)
         row, a, b, is_written = desired, 0.0, 1.0, True

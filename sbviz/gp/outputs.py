@@ -173,8 +173,8 @@ def do_chores(
     for number in todo:
         node, facts = store.nodes[number], store.facts[number]
         if node["op"] >= 0 and node["kind"] != FIXED:
-            left = view(store, np.int64(node["left"]), scratch, 0, todo[0])
-            right = view(store, np.int64(node["right"]), scratch, 1, todo[0])
+            left = view(store, node["left"], scratch, 0, todo[0])
+            right = view(store, node["right"], scratch, 1, todo[0])
             values = scratch.stack[2] if facts["row"] == NONE else store.cache[facts["row"]]
             if facts["chores"] & COMPUTE or facts["row"] == NONE:
                 apply_to_views(node["op"], left, right, values)

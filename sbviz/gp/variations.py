@@ -46,8 +46,7 @@ VARIATION = np.dtype(
         ("origin", "i1"),
         ("outcome", "i1"),
         ("changed", "?"),  # whether the offspring differs from its parent
-    ],
-    align=True,
+    ]
 )
 
 

@@ -40,7 +40,7 @@ _MODEL = np.dtype([(name, "<f8") for name in ("a", "b", "train_nmse")])
 _NO_MEMBER = (-1, -1)
 
 
-def _require(holds: object, part: str) -> None:
+def require(holds: object, part: str) -> None:
     if not holds:
         raise InputError(f"The run's {part} are damaged.")
 
@@ -51,7 +51,7 @@ def _records(objects: Sequence[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
 
 
 def _keywords(records: NDArray[Any], dtype: np.dtype[Any], part: str) -> list[dict[str, Any]]:
-    _require(records.dtype == dtype and records.ndim == 1, part)
+    require(records.dtype == dtype and records.ndim == 1, part)
     columns = {name: records[name].tolist() for name in dtype.names or ()}
     return [
         {name: tuple(v) if isinstance(v, list) else v for name, v in zip(columns, row, strict=True)}
@@ -64,7 +64,7 @@ def _links(pairs: Sequence[tuple[Member, Member | None]]) -> NDArray[np.int64]:
 
 
 def _unpack_links(links: NDArray[Any]) -> dict[Member, Member | None]:
-    _require(links.dtype == np.int64 and links.shape[1:] == (4,), "ancestors")
+    require(links.dtype == np.int64 and links.shape[1:] == (4,), "ancestors")
     return {(g, i): None if h < 0 else (h, j) for g, i, h, j in links.tolist()}
 
 
@@ -79,22 +79,22 @@ def _pack_trees(name: str, trees: Sequence[Tree | None]) -> dict[str, NDArray[An
 
 def _pieces(array: NDArray[Any], sizes: NDArray[Any], part: str) -> list[NDArray[Any]]:
     is_list = sizes.dtype == np.int64 and sizes.ndim == array.ndim == 1
-    _require(is_list and (sizes >= 0).all() and sum(sizes.tolist()) == len(array), part)
+    require(is_list and (sizes >= 0).all() and sum(sizes.tolist()) == len(array), part)
     return np.split(array, sizes.cumsum())[:-1]
 
 
 def _optional_trees(arrays: Arrays, name: str, data: Data) -> list[Tree | None]:
     ops, values, sizes = (arrays[f"{name}_{part}"] for part in ("ops", "values", "sizes"))
-    _require(ops.dtype == np.int8 and values.dtype == np.float64, "trees")
+    require(ops.dtype == np.int8 and values.dtype == np.float64, "trees")
     pieces = zip(_pieces(ops, sizes, "trees"), _pieces(values, sizes, "trees"), strict=True)
     trees = [Tree(*piece) or None for piece in pieces]
-    _require(all(tree.is_well_formed(len(data.names)) for tree in trees if tree), "trees")
+    require(all(tree.is_well_formed(len(data.names)) for tree in trees if tree), "trees")
     return trees
 
 
 def unpack_trees(arrays: Arrays, name: str, data: Data) -> list[Tree]:
     trees = _optional_trees(arrays, name, data)
-    _require(all(trees), "trees")
+    require(all(trees), "trees")
     return [tree for tree in trees if tree]
 
 
@@ -108,12 +108,16 @@ def describe(data: Data, settings: Settings, seed: int, record_megabytes: float)
     }
 
 
+def pack_data(data: Data) -> dict[str, NDArray[Any]]:
+    return {name: getattr(data, name) for name in _ROWS if getattr(data, name) is not None}
+
+
 def pack(data: Data, record: Record, seed_trees: Sequence[Tree]) -> dict[str, NDArray[Any]]:
     events, ancestors, models = record.events, list(record.ancestors.values()), record.front.models
     kept = [event.population for event in events if event.population]
     # A best tree that is the one before is stored once.
     bests = [None if n and e.best is events[n - 1].best else e.best for n, e in enumerate(events)]
-    arrays = {name: getattr(data, name) for name in _ROWS if getattr(data, name) is not None}
+    arrays = pack_data(data)
     if kept:
         arrays |= {
             "nodes": np.concatenate([population.trees.nodes for population in kept]),
@@ -137,15 +141,14 @@ def pack(data: Data, record: Record, seed_trees: Sequence[Tree]) -> dict[str, ND
     }
 
 
-def unpack_inputs(description: Mapping[str, Any], arrays: Arrays) -> tuple[Data, Settings]:
+def unpack_data(description: Mapping[str, Any], arrays: Arrays) -> Data:
     names, weights = tuple(map(str, description["names"])), arrays.get("weights")
     X_train, y_train, X_test, y_test = (arrays[name] for name in _ROWS[:4])
     for X, y in ((X_train, y_train), (X_test, y_test)):
         is_table = X.dtype == y.dtype == np.float64 and X.shape == (*y.shape, len(names))
-        _require(is_table and y.ndim == 1 and np.isfinite(X).all() and np.isfinite(y).all(), "rows")
+        require(is_table and y.ndim == 1 and np.isfinite(X).all() and np.isfinite(y).all(), "rows")
     weights = Data.from_arrays(X_train, y_train, weights=weights).weights
-    data = Data(X_train, y_train, X_test, y_test, weights, names, str(description["target"]))
-    return data, Settings(**description["settings"])
+    return Data(X_train, y_train, X_test, y_test, weights, names, str(description["target"]))
 
 
 def _populations(arrays: Arrays, data: Data, size: int) -> list[Population]:
@@ -153,16 +156,16 @@ def _populations(arrays: Arrays, data: Data, size: int) -> list[Population]:
         return []
     roots, members, variations = (arrays[name] for name in ("roots", "members", "variations"))
     nodes = _pieces(arrays["nodes"], arrays["node_counts"], "populations")
-    _require(roots.shape == members.shape == variations.shape == (len(nodes), size), "populations")
-    _require((members.dtype, variations.dtype) == (MEMBER, VARIATION), "populations")
+    require(roots.shape == members.shape == variations.shape == (len(nodes), size), "populations")
+    require((members.dtype, variations.dtype) == (MEMBER, VARIATION), "populations")
     limits = {"parent": size, "mate": size, "origin": len(ORIGINS), "outcome": len(OUTCOMES)}
     for name, limit in limits.items():
-        _require(((variations[name] >= -1) & (variations[name] < limit)).all(), "variations")
+        require(((variations[name] >= -1) & (variations[name] < limit)).all(), "variations")
     populations = [
         Population(Forest(own.copy(), roots[at].copy()), members[at].copy(), variations[at].copy())
         for at, own in enumerate(nodes)
     ]
-    _require(all(one.trees.is_well_formed(len(data.names)) for one in populations), "populations")
+    require(all(one.trees.is_well_formed(len(data.names)) for one in populations), "populations")
     return populations
 
 
@@ -174,8 +177,8 @@ def _ancestors(arrays: Arrays, data: Data) -> dict[Member, Ancestor]:
         unpack_trees(arrays, "ancestor_subtree", data),
         _keywords(arrays["ancestors"], _ANCESTOR, "ancestors"),
     )
-    _require(all(len(part) == len(links) for part in parts), "ancestors")
-    _require(all(not to or (to in links and to < at) for at, to in links.items()), "ancestors")
+    require(all(len(part) == len(links) for part in parts), "ancestors")
+    require(all(not to or (to in links and to < at) for at, to in links.items()), "ancestors")
     return {
         member: Ancestor(parent, mate, subtree, previous=links[member], **numbers)
         for member, parent, mate, subtree, numbers in zip(links, *parts, strict=True)
@@ -190,11 +193,11 @@ def unpack_record(arrays: Arrays, data: Data, settings: Settings, record: Record
         _optional_trees(arrays, "best", data),
     )
     dropped = len(numbers) - len(populations)
-    _require(len(bests) == len(numbers) and dropped >= 0, "events")
-    _require(not numbers or (populations and bests[0]), "events")
+    require(len(bests) == len(numbers) and dropped >= 0, "events")
+    require(not numbers or (populations and bests[0]), "events")
     events: list[Generation] = []
     for number, keywords in enumerate(numbers):
-        _require(0 <= keywords["best_index"] < settings.population_size, "events")
+        require(0 <= keywords["best_index"] < settings.population_size, "events")
         population = populations[number - dropped] if number >= dropped else None
         best = bests[number] or events[-1].best
         events.append(Generation(number=number, best=best, population=population, **keywords))
@@ -202,6 +205,6 @@ def unpack_record(arrays: Arrays, data: Data, settings: Settings, record: Record
         unpack_trees(arrays, "front", data),
         _keywords(arrays["front"], _MODEL, "models"),
     )
-    _require(len(trees) == len(scores), "models")
+    require(len(trees) == len(scores), "models")
     models = [Model(tree, **score) for tree, score in zip(trees, scores, strict=True)]
     record.restore(events, _ancestors(arrays, data), _unpack_links(arrays["last_changes"]), models)

@@ -31,7 +31,7 @@ from sbviz.tables import Data
 RECORD_MEGABYTES = 256
 
 
-def _threads(n_jobs: int | None) -> int:
+def thread_count(n_jobs: int | None) -> int:
     """As in scikit-learn, -1 is every core. More threads than cores would only be slower."""
     cores = os.cpu_count() or 1
     if n_jobs == 0:
@@ -55,7 +55,7 @@ class Run:
         self.data, self.settings, self.n_jobs = data, settings, n_jobs
         self.seed = whole_number("seed", seed, 0, 2**63 - 1)
         self.record_megabytes = positive_number("record_megabytes", record_megabytes)
-        _threads(n_jobs)
+        thread_count(n_jobs)
         if isinstance(seed_formulas, str | Formula):
             seed_formulas = [seed_formulas]
         self.seed_trees = tuple(as_tree(formula, data.names) for formula in seed_formulas)
@@ -103,7 +103,7 @@ class Run:
             self.settings,
             self.seed,
             held_out=self._held_out,
-            threads=_threads(self.n_jobs),
+            threads=thread_count(self.n_jobs),
             seed_trees=self.seed_trees,
             after=after,
         )
@@ -244,7 +244,10 @@ class Run:
         cls, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
     ) -> "Run":
         """The reverse of `to_arrays`. Arrays that do not fit together raise `InputError`."""
-        data, settings = packing.unpack_inputs(description, arrays)
+        data, settings = (
+            packing.unpack_data(description, arrays),
+            Settings(**description["settings"]),
+        )
         seeds = [Formula(tree, data.names) for tree in packing.unpack_trees(arrays, "seeds", data)]
         run = cls(data, settings, description["seed"], 1, description["record_megabytes"], seeds)
         packing.unpack_record(arrays, data, settings, run._record)

@@ -91,8 +91,8 @@ class Variation:
         self.outcome, self.a, self.b = result.outcome, result.a, result.b
         self.offspring_score = result.score
         self.parent, self.offspring = Formula(case.parent, names), Formula(result.offspring, names)
-        self.mate = case.mate and Formula(case.mate, names)
-        self.match = result.subtree and Formula(result.subtree, names)
+        self.mate = Formula(case.mate, names) if case.mate else None
+        self.match = Formula(result.subtree, names) if result.subtree else None
         """What went in at the node, or would have but for the limits. None if nothing was found."""
 
     def __repr__(self) -> str:

@@ -13,7 +13,7 @@ def table(kind, rng):
     X = rng.uniform(-2, 2, (45, 3))
     y = X[:, 0] * X[:, 1] + np.sin(X[:, 2])
     if kind == "offsets":
-        return X + [1e6, 0, -3e4], y + 1e5
+        return X + np.array([1e6, 0, -3e4]), y + 1e5
     if kind == "ties":  # copies and near copies of a column, which short codes cannot tell apart
         return np.column_stack([X[:, 0], X[:, 0], X[:, 0] + 1e-6 * X[:, 1], X[:, 1]]), y
     if kind == "zeros":  # rows where anything works

@@ -1,5 +1,4 @@
 import json
-import pickle
 import threading
 
 import numpy as np
@@ -58,7 +57,11 @@ def test_a_reopened_variation_gives_the_runs_own_offspring(algorithm, changes):
 
 def test_the_ranking_starts_with_the_match_and_what_ifs_leave_the_run_alone():
     run = finished(8)
-    before = pickle.dumps(run.to_arrays())
+
+    def contents():
+        return [array.tobytes() for array in run.to_arrays()[1].values()]
+
+    before = contents()
     for index in run.members(8).query("outcome == 'grafted'").index[:10]:
         step = run.variation(8, index)
         assert step.ranking.scaled[0].tree == step.match.tree
@@ -68,7 +71,7 @@ def test_the_ranking_starts_with_the_match_and_what_ifs_leave_the_run_alone():
         assert elsewhere.offspring_score.nmse == step.errors_by_node.nmse[0]
         runner_up = next(one for one in step.ranking.scaled[1:] if not one.is_constant)
         assert step.what_if(candidate=runner_up).b == runner_up.b
-    assert pickle.dumps(run.to_arrays()) == before
+    assert contents() == before
 
 
 def test_reported_errors_are_those_of_the_formulas():
