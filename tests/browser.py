@@ -74,7 +74,7 @@ class Tab:
         self.errors = []
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", self._note_message)
-        page.on("pageerror", lambda error: self.errors.append(f"{error}\n{error.stack}"))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", self._note_request)
 
     def _note_message(self, message):

@@ -120,7 +120,7 @@ class BestModel:
     def match_figure(self) -> go.Figure:
         data, change, desired = self.run.data, self.change, self._desired
         X = data.X_train[self._rows]
-        if change is None or change.match is None or desired is None:
+        if change is None or not isinstance(change.match, Formula) or desired is None:
             predicted = self.run.best(self.event.number).predict(X)
             target = plot_text(shortened(data.target, 30))
             return self._against(target, data.y_train, [("prediction", "training", predicted)])

@@ -80,7 +80,7 @@ def convergence_figure(
         yaxis=axis("NMSE", domain=[0.3, 1], **_error_scale([own, *overlays])),
         yaxis2=axis("Nodes", domain=[0, 0.23], rangemode="tozero", nticks=3),
         shapes=shapes,
-        legend={"traceorder": "normal", "font": {"size": 12}, "xref": "container"},
+        legend={"traceorder": "normal", "font": {"size": 12}},
         hoverdistance=60,
         uirevision=f"{run.data.target} {len(overlays)}",
     )

@@ -6,22 +6,30 @@ from pathlib import Path
 
 import ipywidgets
 
-from sbviz.errors import NotKeptError, SbvizError
+from sbviz.errors import InputError, NotKeptError, SbvizError
 from sbviz.figures.population import population_figure
 from sbviz.figures.text import html_text
+from sbviz.figures.theme import stylesheet
 from sbviz.runs import Run
 from sbviz.widgets.background import error_html
 from sbviz.widgets.base import close_all
+from sbviz.widgets.echo import Echo
 from sbviz.widgets.explorer.controls import Controls, Recipe
 from sbviz.widgets.explorer.overview import Overview, Panel
 from sbviz.widgets.explorer.session import Session
+from sbviz.widgets.explorer.slot import Slot
+from sbviz.widgets.inspector import inspect
 from sbviz.widgets.lifetime import follow_notebook
 from sbviz.widgets.plot import PlotView
+from sbviz.widgets.stepper import step_through
 
-_STYLE = f"<style>{Path(__file__).with_name('explorer.css').read_text(encoding='utf-8')}</style>"
 _PACES = (None, 10.0, 4.0, 1.0)
 _TABS = ("Overview", "Population", "Step through", "Inspect")
 _OVERVIEW, _POPULATION, _STEPPER, _INSPECTOR = range(len(_TABS))
+
+
+class _StyledEcho(Echo):
+    _css = stylesheet() + Path(__file__).with_name("explorer.css").read_text(encoding="utf-8")
 
 
 class Explorer(ipywidgets.VBox):
@@ -33,7 +41,8 @@ class Explorer(ipywidgets.VBox):
         session.pace = pace
         self._is_closed = False
 
-        self._status = ipywidgets.HTML().add_class("sb-status")
+        self._status = ipywidgets.HTML().add_class("sb-run-status")
+        self._echo = _StyledEcho()
         self._error = ipywidgets.HTML()
         self._run_button = self._button("Run", self.start, "Run to the end of the budget")
         self._pace = ipywidgets.Dropdown(
@@ -58,15 +67,14 @@ class Explorer(ipywidgets.VBox):
         self.overview = Overview(self.open_variation)
         self.population = PlotView(height="auto", on_click=lambda c: self._open_member(c.custom))
         self._population_panel = Panel("population", self.population)
-        self._stepper, self._inspector = ipywidgets.VBox(), ipywidgets.VBox()
-        self._embedded: dict[int, object] = {}
+        self.stepper, self.inspector = Slot(), Slot()
         self._member: tuple[int, int] | None = None
         self.tabs = ipywidgets.Tab(
-            [self.overview, self._population_panel, self._stepper, self._inspector], titles=_TABS
+            [self.overview, self._population_panel, self.stepper, self.inspector], titles=_TABS
         )
         super().__init__(
             [
-                ipywidgets.HTML(_STYLE, layout={"display": "none"}),
+                self._echo,
                 controls,
                 ipywidgets.Box(transport).add_class("sb-row"),
                 self._error,
@@ -104,6 +112,7 @@ class Explorer(ipywidgets.VBox):
 
     def start(self) -> None:
         """Run on from the generation on show. Changed settings start a new run."""
+        self._leave_tools()
         self._with_recipe(self._session.play)
 
     def pause(self) -> None:
@@ -121,6 +130,7 @@ class Explorer(ipywidgets.VBox):
 
     def replay(self) -> None:
         """Watch the run so far again, slowly."""
+        self._leave_tools()
         self._submit(self._session.replay)
 
     def go_to(self, generation: int) -> None:
@@ -146,7 +156,6 @@ class Explorer(ipywidgets.VBox):
         if not getattr(self, "_is_closed", True):
             self._is_closed = True
             self._session.close()
-            close_all(self)
 
     def _button(self, label: str, action: Callable[[], None], tooltip: str) -> ipywidgets.Button:
         button = ipywidgets.Button(description=label, tooltip=tooltip)
@@ -172,6 +181,11 @@ class Explorer(ipywidgets.VBox):
         except SbvizError as error:
             self.show_error(error)
 
+    def _leave_tools(self) -> None:
+        """The stepper and the inspector are for a run that stands still."""
+        if self.tabs.selected_index in (_STEPPER, _INSPECTOR):
+            self.tabs.selected_index = _OVERVIEW
+
     def _open_member(self, index: int) -> None:
         self.open_variation(self.generation, index)
 
@@ -180,6 +194,12 @@ class Explorer(ipywidgets.VBox):
         if tab in (_STEPPER, _INSPECTOR):
             self._session.pause()
         self._session.redraw()
+
+    def remove(self) -> None:
+        close_all(self)
+
+    def is_behind(self) -> bool:
+        return self._echo.is_awaited
 
     def show_starting(self) -> None:
         self._status.value = (
@@ -203,11 +223,19 @@ class Explorer(ipywidgets.VBox):
         elif tab == _POPULATION:
             self._show_population(run, session.generation)
         self._show_status()
+        self._echo.ping()
 
     def show_details(self, run: Run) -> None:
         tab, generation = self.tabs.selected_index, self.generation
         if tab == _OVERVIEW:
             self.overview.show_expression(run, generation)
+        elif tab == _STEPPER:
+            member = self._member if self._member and self._member[0] == generation else None
+            self.stepper.show((run, generation, member), partial(_stepper, run, generation, member))
+        elif tab == _INSPECTOR:
+            self.inspector.show(
+                (run, generation), lambda: inspect(run, formula=run.best(generation))
+            )
 
     def _show_population(self, run: Run, generation: int) -> None:
         title = f"Generation {generation}"
@@ -236,3 +264,10 @@ class Explorer(ipywidgets.VBox):
             f"<b>{state}</b> · {html_text(session.recipe.settings.algorithm)} · "
             f"{len(data.y_train)} training and {len(data.y_test)} test rows"
         )
+
+
+def _stepper(run: Run, generation: int, member: tuple[int, int] | None) -> ipywidgets.Widget:
+    variation = run.variation(*member) if member else run.last_change(generation)
+    if variation is None:
+        raise InputError("This tree is a random one of generation 0, so no variation made it.")
+    return step_through(variation, run=run)

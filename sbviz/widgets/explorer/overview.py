@@ -18,7 +18,7 @@ class Panel(ipywidgets.VBox):
     """A view under a heading and a sentence."""
 
     def __init__(self, area: str, view: ipywidgets.Widget, *tools: ipywidgets.Widget) -> None:
-        self._heading = ipywidgets.HTML().add_class("sb-heading")
+        self._heading = ipywidgets.HTML().add_class("sb-panel-heading")
         super().__init__([self._heading, view, *tools])
         self.add_class("sb-panel").add_class(f"sb-{area}-panel")
 

@@ -20,6 +20,8 @@ _SETTLING_SECONDS = 0.15
 class Screen(Protocol):
     """Called on the session's thread."""
 
+    def remove(self) -> None: ...
+    def is_behind(self) -> bool: ...
     def show_starting(self) -> None: ...
     def show_generation(self, run: Run) -> None: ...
     def show_details(self, run: Run) -> None:
@@ -72,6 +74,8 @@ class Session:
     def close(self) -> None:
         """End the thread after the piece of work that it is doing. Any thread may call this."""
         self._is_closed = True
+        self._screen.remove()
+        # A busy thread may yet add to the screen, so it removes it once more as it ends.
         if not self.background.wait(0):
             self.background.wake()
 
@@ -157,10 +161,14 @@ class Session:
             self._requests.popleft()()
         if self._is_closed:
             self.pause()
+            self._screen.remove()
             return None
         now = time.monotonic()
+        due: dict[_Chore, float]
         if not self.is_moving:
             due = {self._views: 0.0, self._details: self._settled}
+        elif self._screen.is_behind():
+            due = {}
         elif self.pace is None:
             due = {self._views: self._views.due, self._details: self._details.due}
         else:

@@ -12,6 +12,7 @@ from sbviz.widgets.base import close_all
 class Slot(ipywidgets.VBox):
     """Keeps its tool, and what the user has done in it, until the subject changes."""
 
+    children: tuple[ipywidgets.Widget, ...]
     _subject: object = None
 
     def show(self, subject: object, open_tool: Callable[[], ipywidgets.Widget]) -> None:
@@ -23,7 +24,7 @@ class Slot(ipywidgets.VBox):
             tool = open_tool()
         except SbvizError as reason:
             tool = ipywidgets.HTML(f'<span class="sb-note">{html_text(reason)}</span>')
-        self.children, self._subject = [tool], subject
+        self.children, self._subject = (tool,), subject
 
     def clear(self) -> None:
         tools, self.children, self._subject = self.children, (), None

@@ -1,0 +1,130 @@
+import gc
+import threading
+import weakref
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+import pytest
+
+import sbviz
+
+SMALL = {"population_size": 40, "generations": 6, "max_nodes": 60}
+
+
+@pytest.fixture
+def explore():
+    opened = []
+
+    def open_one(*arguments, **settings):
+        opened.append(sbviz.explore(*arguments, **settings))
+        return settled(opened[-1])
+
+    yield open_one
+    for explorer in opened:
+        explorer.close()
+
+
+def settled(explorer, *actions):
+    for action in actions:
+        action()
+    assert explorer.wait(120)
+    return explorer
+
+
+def text_of(widget):
+    own = widget.value if isinstance(widget, ipywidgets.HTML) else ""
+    return own + "".join(map(text_of, getattr(widget, "children", ())))
+
+
+def errors_of(run):
+    return run.history[["train_nmse", "held_out_nmse", "nodes"]].to_numpy().tolist()
+
+
+def test_watching_stepping_and_scrubbing_do_not_change_the_run(explore):
+    one, other = explore("bump", seed=3, **SMALL), explore("bump", seed=3, **SMALL)
+    settled(one, one.step)
+    settled(one, one.step)
+    assert one.generation == 2
+    one.go_to(1)
+    other.start()
+    settled(one, one.start)
+    plain = sbviz.Run(one.run.data, one.run.settings, seed=3)
+    list(plain.advance())
+    assert errors_of(one.run) == errors_of(settled(other).run) == errors_of(plain)
+    assert "Finished" in text_of(one)
+    assert settled(one, one.start).generation == 12
+
+
+def test_changed_settings_start_a_new_run_and_keep_an_overlay(explore):
+    explorer = explore("bump", start=True, functions=["+", "*"], **SMALL)
+    first = explorer.run
+    explorer.controls.algorithm.value = "rdo"
+    assert settled(explorer).run is first
+    settings = settled(explorer, explorer.start).run.settings
+    assert (settings.search_scaling, settings.functions) == ("none", ("+", "*"))
+    assert '"name":"rdo+ls+xls, population 40' in explorer.overview.convergence.figure_json
+
+    explorer.controls.source.label = "Concrete strength"
+    assert settled(explorer, explorer.reset).run.data.target == "strength"
+    assert "rdo" not in explorer.overview.convergence.figure_json
+
+
+def test_a_file_a_table_and_a_fitted_model_open(explore, tmp_path):
+    X, y = sbviz.load_dataset("bump")
+    pd.concat([y, X], axis=1).to_csv(tmp_path / "bump.csv", index=False)
+    from_file, from_table = explore(tmp_path / "bump.csv", target="y"), explore(X, y)
+    np.testing.assert_allclose(from_file.run.data.y_test, from_table.run.data.y_test)
+
+    model = sbviz.SymbolicRegressor(algorithm="rdo+ls", **SMALL).fit(X, y)
+    explorer = explore(model)
+    assert explorer.generation == 6
+    assert settled(explorer, explorer.step).run is model.run_
+    assert explorer.generation == 7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "message"),
+    [
+        (["concret"], {}, "Did you mean 'concrete'"),
+        ([[[1.0], [2.0]]], {}, "inputs and a target"),
+        ([[[1.0], [np.nan], [3.0], [4.0]], [1, 2, 3, 4]], {}, "x0"),
+        ([], {"algorithm": "rdo+lx"}, "algorithm"),
+        ([], {"pace": 0}, "pace"),
+    ],
+)
+def test_bad_input_is_refused_in_the_cell(arguments, settings, message):
+    with pytest.raises(sbviz.InputError, match=message):
+        sbviz.explore(*arguments, **settings)
+
+
+def test_errors_appear_in_the_widget_and_lose_nothing(explore, monkeypatch):
+    explorer = explore("bump", start=True, **SMALL)
+    explorer.controls.parameters["population_size"].value = 0
+    assert "population_size" in text_of(settled(explorer, explorer.start))
+    explorer.controls.parameters["population_size"].value = 40
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sbviz.Run, "advance", lambda *_, **__: (1 / 0 for _ in "x"))
+        assert "ZeroDivisionError" in text_of(settled(explorer, explorer.start))
+    assert "ZeroDivisionError" not in text_of(settled(explorer, explorer.start))
+    assert explorer.generation == 12
+
+
+def test_closing_ends_the_thread_and_frees_the_run_and_every_widget():
+    registry = ipywidgets.widgets.widget._instances
+    before, threads = set(registry), set(threading.enumerate())
+    explorer = settled(sbviz.explore("bump", n_jobs=2, **SMALL | {"generations": 10**6}))
+    settled(explorer, explorer.step)
+    for tab in (1, 2, 3, 0):
+        explorer.tabs.selected_index = tab
+        settled(explorer)
+    run = weakref.ref(explorer.run)
+    settled(explorer, explorer.start, explorer.close)
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(60)
+        assert not thread.is_alive()
+    assert set(registry) <= before
+    del explorer
+    gc.collect()
+    assert run() is None
