@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from sbviz.errors import InputError
 from sbviz.formula import exports
+from sbviz.formula.predicting import predictions
 from sbviz.formula.text import written
-from sbviz.gp.evaluation import evaluate
 from sbviz.gp.folding import fold
 from sbviz.gp.tree import INPUT, Floats, Tree
-from sbviz.tables import input_matrix
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +43,7 @@ class Formula:
 
     def predict(self, X: ArrayLike) -> Floats:
         """The value for each row. Columns are matched by name if X has names, else by position."""
-        return evaluate(self.tree, input_matrix(X, self.names))
+        return predictions(self.tree, self.names, self.used_columns, X)
 
     def folded(self) -> "Formula":
         """The same model with constants, nested scalings and like terms merged."""

@@ -12,7 +12,8 @@ from sbviz.gp.walking import from_leaves
 
 Value = TypeVar("Value")
 
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "^"}
+UFUNCS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
+_SIGNS = {ufunc.__name__: sign for sign, ufunc in UFUNCS.items()}
 
 
 class _Tracer(NDArrayOperatorsMixin, Generic[Value]):
