@@ -22,8 +22,14 @@ class Preset:
     title: str
     idea: str
     make: Callable[[], Variation | Run]
-    """A run opens on the first ancestor of its best tree."""
     frame: str = "Clone"
+
+    def open(self) -> tuple[Variation, Run | None]:
+        """The variation to start from. Of a run, that is the first ancestor of its best tree."""
+        if isinstance(made := self.make(), Variation):
+            return made, None
+        first = made.ancestry().to_dict("records")[0]
+        return made.variation(first["generation"], first["index"]), made
 
 
 def _table(rows: Sequence[tuple[float, float]]) -> tuple[pd.DataFrame, list[float]]:

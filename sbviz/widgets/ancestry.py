@@ -21,13 +21,13 @@ class AncestryBar(ipywidgets.HBox):
         options = [(label, at) for at, label in enumerate(ancestor_labels(self._ancestry))]
         self.choice = ipywidgets.Dropdown(options=options, value=None, layout={"width": "auto"})
         self.choice.observe(self._open, "value")
-        self._earlier = ipywidgets.Button(description="Earlier", layout={"width": "auto"})
-        self._later = ipywidgets.Button(description="Later", layout={"width": "auto"})
-        self._earlier.on_click(lambda _: self._move(-1))
-        self._later.on_click(lambda _: self._move(1))
+        self.earlier = ipywidgets.Button(description="Earlier", layout={"width": "auto"})
+        self.later = ipywidgets.Button(description="Later", layout={"width": "auto"})
+        self.earlier.on_click(lambda _: self._move(-1))
+        self.later.on_click(lambda _: self._move(1))
         self._plot = PlotView(height="100px", on_click=lambda click: self._choose(click.custom))
         heading = ipywidgets.HTML(f"<b>Ancestry</b> of the best model: {len(options)} variations")
-        controls = [heading, self.choice, ipywidgets.HBox([self._earlier, self._later])]
+        controls = [heading, self.choice, ipywidgets.HBox([self.earlier, self.later])]
         super().__init__([ipywidgets.VBox(controls, layout={"flex": "0 0 auto"}), self._plot])
 
     def follow(self, variation: Variation) -> None:
@@ -37,8 +37,8 @@ class AncestryBar(ipywidgets.HBox):
         self._is_following = True
         self.choice.value = position
         self._is_following = False
-        self._earlier.disabled = position == 0 or not self._members
-        self._later.disabled = position in (None, len(self._members) - 1)
+        self.earlier.disabled = position == 0 or not self._members
+        self.later.disabled = position in (None, len(self._members) - 1)
         self._plot.show(ancestry_plot(self._ancestry, position))
 
     def _move(self, offset: int) -> None:

@@ -7,9 +7,10 @@ import traitlets
 from plotly.io.json import to_json_plotly
 
 from sbviz.figures import assets, theme
-from sbviz.figures.frames import Picks, Story
+from sbviz.figures.frames import Frame, Picks, Story
 from sbviz.report.story import story_page
 from sbviz.storage import write_atomically
+from sbviz.widgets.background import error_html
 from sbviz.widgets.base import ASSETS, DrawnWidget
 
 
@@ -63,5 +64,8 @@ class Player(DrawnWidget):
         if message["kind"] == "export":
             self.send(message, [story_page(self.story).encode()])
         elif message["serial"] == self._serial:
-            frame = self.story.stored_frame(**message["state"])
+            try:
+                frame = self.story.stored_frame(**message["state"])
+            except Exception as error:  # noqa: BLE001 - the browser would wait for ever
+                frame = Frame(error_html(error)).stored()
             self.send({**message, "frame": to_json_plotly(frame)})

@@ -69,8 +69,8 @@ class Stepper(ipywidgets.VBox):
     ) -> None:
         super().__init__(layout={"width": "100%"})
         self._controls = controls
-        self._ancestry: AncestryBar | None = None
-        self._above, self._message = ipywidgets.VBox(), ipywidgets.HTML()
+        self.ancestry: AncestryBar | None = None
+        self._above, self.message = ipywidgets.VBox(), ipywidgets.HTML()
         self._loader = Background(self._load_preset, self._complain)
         waiting = Story("", [], [Step("Wait", None, lambda _: Frame(_WAITING))])
         try:
@@ -78,12 +78,12 @@ class Stepper(ipywidgets.VBox):
             story = variation_story(start) if isinstance(start, Variation) else waiting
             self.player = Player(story, frame if is_ready else 0)
         except SbvizError:
-            self.children = self._above, self._message
+            self.children = self._above, self.message
             self.close()
             raise
         self.what_if = WhatIfBar(self.player, self._attempt, self._show, self._show_errors)
         self.what_if.layout.display = "none"
-        self.children = self._above, self.player, self._message, self.what_if
+        self.children = self._above, self.player, self.message, self.what_if
         if isinstance(start, Variation):
             self._set_run(run)
             self._settle(start)
@@ -117,18 +117,16 @@ class Stepper(ipywidgets.VBox):
             close_all(self)
 
     def _settle(self, variation: Variation) -> None:
-        self._message.value = ""
+        self.message.value = ""
         self.what_if.follow(variation, is_original=True)
         self.what_if.layout.display = None if self._controls else "none"
-        if self._ancestry:
-            self._ancestry.follow(variation)
+        if self.ancestry:
+            self.ancestry.follow(variation)
 
     def _same_frame(self, story: Story) -> int | str:
         title = self.player.story.steps[self.player.step].title
         titles = [step.title for step in story.steps]
-        if title.startswith("Undo") or title not in titles:
-            return min(self.player.step, len(titles) - 1)
-        return title
+        return title if titles.count(title) == 1 else min(self.player.step, len(titles) - 1)
 
     def _show(self, variation: Variation, frame: str | None) -> None:
         story = variation_story(variation)
@@ -141,7 +139,7 @@ class Stepper(ipywidgets.VBox):
         self.show(variation, self._same_frame(variation_story(variation)))
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        self._message.value = ""
+        self.message.value = ""
         try:
             action()
         except SbvizError as error:
@@ -150,13 +148,13 @@ class Stepper(ipywidgets.VBox):
     def _complain(self, error: Exception) -> None:
         # A formula's error points at its place with a caret, which needs letters of one width.
         style = "font-family:monospace" if "\n" in str(error) else ""
-        self._message.value = f'<div style="{style}">{error_html(error)}</div>'
+        self.message.value = f'<div style="{style}">{error_html(error)}</div>'
 
     def _set_run(self, run: Run | None) -> None:
-        if self._ancestry:
-            close_all(self._ancestry)
-        self._ancestry = AncestryBar(run, self._open_ancestor) if run and self._controls else None
-        self._above.children = [self._ancestry] if self._ancestry else []
+        if self.ancestry:
+            close_all(self.ancestry)
+        self.ancestry = AncestryBar(run, self._open_ancestor) if run and self._controls else None
+        self._above.children = [self.ancestry] if self.ancestry else []
 
     def _preset_bar(self) -> ipywidgets.HBox:
         options = [(each.title, each) for each in PRESETS.values()]
@@ -174,14 +172,10 @@ class Stepper(ipywidgets.VBox):
         return ipywidgets.HBox([self.presets, idea])
 
     def _load_preset(self) -> None:
-        made = self._preset.make()
+        variation, run = self._preset.open()
         if self.comm is None:
             return
-        self._set_run(made if isinstance(made, Run) else None)
-        variation = made
-        if isinstance(variation, Run):
-            first = variation.ancestry().to_dict("records")[0]
-            variation = variation.variation(first["generation"], first["index"])
+        self._set_run(run)
         try:
             self.show(variation, self._first_frame)
         except InputError:

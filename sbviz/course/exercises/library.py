@@ -13,8 +13,7 @@ def _search(algorithm: str) -> Variation:
 
 
 def _improving_nodes() -> int:
-    worse = PRESETS["worse"].make()
-    assert isinstance(worse, Variation)
+    worse, _ = PRESETS["worse"].open()
     return int((worse.errors_by_node["nmse"] < 0.999 * worse.parent_score.nmse).sum())
 
 

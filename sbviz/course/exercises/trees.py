@@ -9,7 +9,7 @@ from sbviz.gp.problem import nmse
 from sbviz.gp.replay import Score
 from sbviz.runs import vary
 
-_X, _Y = pd.DataFrame({"x": [0, 1, 2, 3]}), np.array([13.0, 10, 7, 22])
+_X, _Y = pd.DataFrame({"x": [0, 1, 2, 3]}), np.array([12.0, 7, 8, 19])
 _TREE = "x*x - 2*x"
 
 
@@ -28,12 +28,12 @@ EXERCISES = {
     ),
     "a-and-b": Exercise(
         lambda: [_scaling().a, _scaling().b],
-        "The means are 0.5 and 13. Take them off, then b = Σ o·y / Σ o² and a = 13 − b · 0.5.",
-        [([3.667, 11.17], "Give a first, then b.")],
+        "The means are 0.5 and 11.5. Take them off, then b = Σ o·y / Σ o² and a = 11.5 − 0.5 b.",
+        [([3, 10], "Give a first, then b.")],
     ),
     "scaled-nmse": Exercise(
         lambda: nmse(_Y, _scaling().a + _scaling().b * parse(_TREE).predict(_X)),
-        "Take the mean of (y − a − b·o)², divide by var(y) = 31.5, and multiply by 100.",
-        [(1.25, "That is the MSE. Now relate it to the variance of y.")],
+        "Take the mean of (y − a − b·o)², divide by var(y) = 22.25, and multiply by 100.",
+        [(2, "That is the MSE. Now relate it to the variance of y.")],
     ),
 }

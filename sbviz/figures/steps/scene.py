@@ -142,7 +142,13 @@ class Scene:
         """Backpropagation in any tree, without the cost of a library."""
         variation = self.variation
         operator = variation.operator if variation.backpropagates else "rdo"
-        case = replace(variation.case, operator=operator, parent=tree, node=node)
+        # An offspring that broke a limit is shown too.
+        settings = replace(
+            variation.settings,
+            max_nodes=max(len(tree), variation.settings.max_nodes),
+            max_height=max(tree.height, variation.settings.max_height),
+        )
+        case = replace(variation.case, settings=settings, operator=operator, parent=tree, node=node)
         return Variation(case, variation.names, variation.target, known_match=Tree.constant(0))
 
     def desired_of(self, tree: Tree, node: int) -> Floats | None:
