@@ -12,6 +12,8 @@ from .runs import Run as Run
 from .runs import vary as vary
 from .storage import load as load
 from .storage import save as save
+from .study.comparing import compare as compare
+from .study.store import load_study as load_study
 from .tables import Data as Data
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table

@@ -2,6 +2,7 @@
 
 import click
 
+from sbviz.cli.compare import compare
 from sbviz.cli.fit import fit
 from sbviz.cli.lab import lab
 from sbviz.cli.predict import predict
@@ -26,4 +27,5 @@ def main() -> None:
 main.add_command(lab)
 main.add_command(fit)
 main.add_command(predict)
+main.add_command(compare)
 main.add_command(report)

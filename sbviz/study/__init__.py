@@ -1,0 +1,1 @@
+"""Comparisons of algorithms over data sets and seeds."""

@@ -1,0 +1,98 @@
+"""The data sets of a study: named, read from files, or given as tables."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sbviz.errors import InputError, unknown_name
+from sbviz.gp.tree import Floats
+from sbviz.study.naming import by_name
+from sbviz.tables import DATASETS, Data, load_dataset, read_table
+from sbviz.tables.columns import column_names
+from sbviz.tables.matching import target_column
+
+PAPER_DATASETS = (
+    *("airfoil", "boston", "concrete", "dow_chemical", "energy_cooling", "energy_heating"),
+    *("tower", "wine_red", "wine_white", "yacht"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A whole data set, before a seed splits it."""
+
+    X: Floats
+    y: Floats
+    names: tuple[str, ...]
+    target: str
+
+    def split(self, seed: int, test_share: float) -> Data:
+        X, y = pd.DataFrame(self.X, columns=self.names), pd.Series(self.y, name=self.target)
+        return Data.from_arrays(X, y, test_share=test_share, seed=seed)
+
+    def digest(self) -> str:
+        names = repr((self.names, self.target)).encode()
+        return hashlib.sha256(names + self.X.tobytes() + self.y.tobytes()).hexdigest()
+
+
+def named_datasets(given: Any, target: str | None = None, **reading: Any) -> dict[str, Rows]:
+    """The rows of one entry, of a list of entries, or of a mapping from names to entries."""
+    if isinstance(given, Mapping):
+        entries = list(given.items())
+    else:
+        is_one = isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable)
+        entries = [
+            (_name(entry, position), entry)
+            for position, entry in enumerate(
+                _expanded([given] if is_one or _is_pair(given) else given)
+            )
+        ]
+    named = by_name(entries, "data set")
+    return {name: _rows(name, entry, target, reading) for name, entry in named.items()}
+
+
+def _is_pair(entry: Any) -> bool:
+    """Whether it is (X, y), and not two entries."""
+    if not (isinstance(entry, tuple | list) and len(entry) == 2):
+        return False
+    shape = getattr(entry[1], "shape", None)
+    return shape is not None and (len(shape) == 1 or shape[1] == 1)
+
+
+def _expanded(entries: Iterable[Any]) -> Iterable[Any]:
+    for entry in entries:
+        yield from PAPER_DATASETS if isinstance(entry, str) and entry == "paper" else [entry]
+
+
+def _name(entry: Any, position: int) -> str:
+    return Path(entry).stem if isinstance(entry, str | os.PathLike) else f"data {position + 1}"
+
+
+def _rows(name: str, entry: Any, target: str | None, reading: dict[str, Any]) -> Rows:
+    try:
+        data = Data.from_arrays(*_table(entry, target, reading))
+    except InputError as error:
+        raise InputError(f"In {name!r}: {error}") from error
+    return Rows(data.X_train, data.y_train, data.names, data.target)
+
+
+def _table(entry: Any, target: str | None, reading: dict[str, Any]) -> tuple[Any, Any]:
+    if isinstance(entry, str) and entry in DATASETS:
+        return load_dataset(entry)
+    if isinstance(entry, str | os.PathLike):
+        if not (Path(entry).suffix or Path(entry).exists()):
+            raise unknown_name("data set or file", str(entry), ["paper", *DATASETS])
+        return read_table(entry, target, **reading)
+    if isinstance(entry, pd.DataFrame):
+        y = target_column(entry, target)
+        return entry.set_axis(column_names(entry), axis=1).drop(columns=y.name), y
+    if isinstance(entry, tuple | list) and len(entry) == 2:
+        return entry[0], entry[1]
+    raise InputError(
+        f"A data set is a name, a file, a DataFrame or a pair (X, y), not {type(entry).__name__}."
+    )
