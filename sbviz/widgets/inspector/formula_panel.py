@@ -1,6 +1,7 @@
 """The model's equations, with sympy's full simplification on a thread of its own."""
 
 import threading
+import time
 from collections.abc import Callable
 
 import ipywidgets
@@ -14,6 +15,8 @@ from sbviz.widgets.inspector.controls import button, note, note_html, row
 from sbviz.widgets.maths import MathsView
 
 _SECONDS = 10
+_PAUSE = 0.15
+"""Seconds for the other views to be painted, before sympy and MathJax take the processor."""
 _LINES_IN_SIGHT = 3
 
 
@@ -29,12 +32,13 @@ class FormulaPanel(ipywidgets.VBox):
         self._lock = threading.Lock()
         self._model: Assessment | None = None
         self._typeset: Assessment | None = None
+        self._due = 0.0
         self._attempt: Simplification | None = None
         self.background = Background(self._work, on_error)
 
     def show(self, model: Assessment) -> None:
         with self._lock:
-            self._model = model
+            self._model, self._due = model, time.monotonic() + _PAUSE
         self.background.wake()
 
     def expect_change(self) -> None:
@@ -55,7 +59,9 @@ class FormulaPanel(ipywidgets.VBox):
             self._attempt = Simplification(model.formula, model.subject.fitting.X, _SECONDS)
             self.background.wake()
 
-    def _work(self) -> None:
+    def _work(self) -> float | None:
+        if (wait := self._due - time.monotonic()) > 0:
+            return wait
         model = self._model
         if model and model is not self._typeset:
             self._typeset, folded = model, model.formula.folded()
@@ -70,6 +76,7 @@ class FormulaPanel(ipywidgets.VBox):
                 self._draw(model, result.formula if result.is_simpler else None, result.note)
         finally:
             self._attempt, self.simplify.description = None, "Simplify"
+        return None
 
     def _draw(self, model: Assessment, formula: Formula | None, remark: str) -> None:
         shown = formula and typeset(formula, model.subject.fitting.X, model.subject.target)

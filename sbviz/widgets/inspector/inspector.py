@@ -21,6 +21,7 @@ from sbviz.widgets.inspector.controls import button, column, note_html, row
 from sbviz.widgets.inspector.formula_panel import FormulaPanel
 from sbviz.widgets.inspector.panels import ExportPanel, FitPanel, InputsPanel
 from sbviz.widgets.inspector.tree_panel import TreePanel
+from sbviz.widgets.lifetime import follow_notebook
 from sbviz.widgets.plot import Click, PlotView
 
 
@@ -40,7 +41,9 @@ def inspect(
     if formula is not None:
         names = subject.formula.names
         subject = replace(subject, formula=Formula(as_tree(formula, names), names))
-    return Inspector(Editor(subject))
+    inspector = Inspector(Editor(subject))
+    follow_notebook(inspector)
+    return inspector
 
 
 class _FrontView(PlotView):
@@ -114,6 +117,10 @@ class Inspector(ipywidgets.VBox):
     def wait(self, timeout: float | None = None) -> bool:
         """Block until every view is up to date. False if the time ran out first."""
         return self._background.wait(timeout) and self.equations.background.wait(timeout)
+
+    def pause(self) -> None:
+        """Stop simplifying. The notebook's stop button calls this."""
+        self.equations.cancel()
 
     def close(self) -> None:
         if not self._is_closed:
