@@ -9,7 +9,6 @@ from plotly.io.json import to_json_plotly
 from sbviz.figures import assets, theme
 from sbviz.figures.frames import Frame, Picks, Story
 from sbviz.report.story import story_page
-from sbviz.storage import write_atomically
 from sbviz.widgets.background import error_html
 from sbviz.widgets.base import ASSETS, DrawnWidget
 
@@ -58,6 +57,8 @@ class Player(DrawnWidget):
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write the story as one HTML file that plays offline."""
+        from sbviz.storage import write_atomically  # here, as storage brings scikit-learn
+
         write_atomically(path, story_page(self.story).encode())
 
     def receive(self, message: dict[str, Any]) -> None:

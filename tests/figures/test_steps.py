@@ -182,7 +182,7 @@ def test_a_late_impossible_row_of_a_large_table_is_listed_and_plotted():
     (figure,), (table,) = frame.plots.values(), frame.tables
     assert (table.keys[0], table.picked, table.total) == (4990, 4990, 5000)
     assert trace(figure, "impossible")["x"][0] == 0
-    assert len(trace(figure, "d, desired")["x"]) < 1.1 * MOST_POINTS
+    assert len(trace(figure, "d, desired")["x"]) < 1.2 * MOST_POINTS
 
 
 def test_the_error_map_agrees_with_varying_at_each_node():

@@ -12,7 +12,9 @@ from sbviz.figures.theme import axis, colour, new_figure
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.tree import Floats, Integers, Tree
 
-MOST_POINTS = 800
+MOST_POINTS = 300
+"""Drawing the points is most of the time that a change of frame takes."""
+
 _FEW_POINTS = 30
 _CURVE_POINTS = 160
 
@@ -72,7 +74,7 @@ def comparison_plot(
     # Against the desired value, rows that have none stand in the right margin.
     margin = x_range[1] - 0.03 * (x_range[1] - x_range[0])
     x = inputs[:, 0] if has_one_input else np.where(np.isfinite(desired), desired, margin)
-    size = 10 if len(rows) <= _FEW_POINTS else 4.5
+    size = 10 if len(rows) <= _FEW_POINTS else 5
 
     def points(y: Floats, name: str, **marker: Any) -> Trace:
         return {
@@ -81,7 +83,8 @@ def comparison_plot(
             "customdata": rows.tolist(),
             "name": _short(name),
             "mode": "markers",
-            "marker": {"size": size, "opacity": 1 if size > 5 else 0.55, **marker},
+            "marker": {"size": size, **marker},
+            "opacity": 1 if len(rows) <= _FEW_POINTS else 0.75,
             "hovertemplate": "%{y:.4g}",
         }
 
