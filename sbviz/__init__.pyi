@@ -5,9 +5,12 @@ from .figures.best import best_tree_drawing as best_tree_drawing
 from .figures.best import match_figure as match_figure
 from .figures.convergence import convergence_figure as convergence_figure
 from .figures.population import population_figure as population_figure
+from .figures.study import study_curves_figure as study_curves_figure
+from .figures.study import study_runs_figure as study_runs_figure
 from .formula import Formula as Formula
 from .formula import parse as parse
 from .gp.settings import Settings as Settings
+from .report.study import study_report as study_report
 from .runs import Run as Run
 from .runs import vary as vary
 from .storage import load as load
@@ -22,3 +25,4 @@ from .widgets.explorer import explore as explore
 from .widgets.feedback import check as check
 from .widgets.inspector import inspect as inspect
 from .widgets.stepper import step_through as step_through
+from .widgets.study import browse as browse

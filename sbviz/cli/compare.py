@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sbviz.cli.options import read_options
+from sbviz.cli.options import check_output, read_options
 from sbviz.errors import SbvizError
 
 
@@ -39,6 +39,7 @@ from sbviz.errors import SbvizError
 @click.option(
     "--target", metavar="NAME", help="The files' column to predict. By default, the last."
 )
+@click.option("--latex", is_flag=True, help="Print the tables as LaTeX, not as Markdown.")
 @read_options
 def compare(
     datasets: tuple[str, ...],
@@ -47,6 +48,7 @@ def compare(
     store: Path,
     jobs: int,
     scheduler: str | None,
+    latex: bool,
     **options: Any,
 ) -> None:
     """Compare algorithms on DATA: files, names of data sets, or "paper" for the paper's ten.
@@ -69,8 +71,25 @@ def compare(
             **options,
         )
     click.echo(f"{study.summary()}. They are kept in {store}.", err=True)
+    if study.finished:
+        tables = (study.table(name) for name in study.measures if name.endswith("nmse"))
+        click.echo("\n\n".join(each.to_latex() if latex else each.to_markdown() for each in tables))
     if problems := study.problems():
         raise SbvizError("\n".join([*problems, "The same command runs what is left."]))
+
+
+def write_study_report(folder: Path, output: Path | None) -> None:
+    """The half of `sbviz report` that is about studies."""
+    from sbviz.report.study import study_report
+    from sbviz.storage import write_atomically
+    from sbviz.study.store import Store
+
+    store = Store(folder)
+    study = store.study()
+    output = output or Path(f"{folder.resolve()}-report.html")
+    check_output(output, store.file)
+    write_atomically(output, study_report(study).encode())
+    click.echo(f"Wrote {output}")
 
 
 def _client(scheduler: str | None) -> AbstractContextManager[Any]:

@@ -1,24 +1,33 @@
-"""`sbviz report`: one offline page about a saved model."""
+"""`sbviz report`: one offline page about a saved model or a study."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
+from sbviz.cli.compare import write_study_report
 from sbviz.cli.options import EXISTING_FILE, NEW_FILE, check_output, read_options
 from sbviz.cli.predict import load_model
 
 
 @click.command()
-@click.argument("model", type=EXISTING_FILE)
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("model", metavar="MODEL|STUDY", type=click.Path(exists=True, path_type=Path))
+@click.argument("file", type=EXISTING_FILE, required=False)
 @click.option("--target", metavar="NAME", help="The observed values. By default, as when fitted.")
 @click.option("-o", "--output", type=NEW_FILE, help="The page. By default, MODEL-report.html.")
 @read_options
 def report(
-    model: Path, file: Path, target: str | None, output: Path | None, **reading: Any
+    model: Path, file: Path | None, target: str | None, output: Path | None, **reading: Any
 ) -> None:
-    """Write one offline HTML page on a saved MODEL and how it fits the rows of FILE."""
+    """Write one offline HTML page on a saved MODEL and how it fits the rows of FILE.
+
+    Or, with no FILE, on the STUDY that `sbviz compare` has stored in a folder.
+    """
+    if model.is_dir() != (file is None):
+        raise click.UsageError("Give a saved MODEL and a FILE, or only the folder of a STUDY.")
+    if file is None:
+        write_study_report(model, output)
+        return
     from sbviz.report.model import model_report
     from sbviz.storage import write_atomically
     from sbviz.tables import read_frame

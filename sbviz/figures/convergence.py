@@ -93,7 +93,12 @@ def _error_scale(runs: Sequence[Curves]) -> dict[str, Any]:
         return {"type": "log"}
     test = np.concatenate([curves.columns["held-out"] for curves in runs])
     shown = np.append(training, test[test < 3 * np.nanmax(training)])
-    low, high = np.log10([np.nanmin(shown) / 1.2, np.nanmax(shown) * 1.4]).tolist()
+    return log_scale(np.nanmin(shown) / 1.2, np.nanmax(shown) * 1.4)
+
+
+def log_scale(least: float, most: float) -> dict[str, Any]:
+    """A logarithmic axis whose ticks read as whole values, however short its range."""
+    low, high = np.log10([least, most]).tolist()
     scale = {"type": "log", "range": [low, high], "exponentformat": "e"}
     if high - low < 2.5:
         steps = (1, 1.5, 2, 3, 5, 7) if high - low < 1.3 else (1, 2, 5)

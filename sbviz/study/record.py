@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sbviz.budget import Budget
+from sbviz.budget import Budget, positive_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.runs import Run
 from sbviz.study.datasets import Rows
 from sbviz.study.fitting import CURVE, NO_CURVE, Algorithm, Evolution
+from sbviz.study.significance import ALPHA
+from sbviz.study.table import MedianTable
 from sbviz.study.trials import MEASURES, Key, Outcome
 
 
@@ -95,16 +98,51 @@ class Study:
         points = pd.DataFrame(np.concatenate([NO_CURVE, *curves]), columns=CURVE)
         return keys.join(points.astype({"generation": int, "nodes": int}))
 
+    @property
+    def measures(self) -> list[str]:
+        """Those of MEASURES that some run has, the one that judges a study first."""
+        names = dict.fromkeys(["test_nmse", *MEASURES])
+        return [name for name in names if self.results[name].notna().any()]
+
+    def select(self, datasets: Any = None, algorithms: Any = None) -> pd.DataFrame:
+        """The results of some data sets and algorithms. Names are categories, in that order."""
+        chosen = {
+            "dataset": _chosen("data set", datasets, self.plan.datasets),
+            "algorithm": _chosen("algorithm", algorithms, self.plan.algorithms),
+        }
+        results = self.results[self.results[list(chosen)].isin(chosen).all(axis=1)]
+        types = {column: pd.CategoricalDtype(names) for column, names in chosen.items()}
+        return results.astype(types).sort_values(list(Key._fields))
+
+    def table(
+        self,
+        measure: str | None = None,
+        *,
+        datasets: Any = None,
+        algorithms: Any = None,
+        alpha: float = ALPHA,
+    ) -> MedianTable:
+        """The medians of a column of `results`, by default the test error, with the best marked.
+
+        The best are those that no other algorithm in the table beats significantly.
+        """
+        if measure is not None and measure not in MEASURES:
+            raise unknown_name("measure", measure, MEASURES)
+        if positive_number("alpha", alpha) >= 1:
+            raise InputError(f"alpha must be below 1, such as 0.05, not {alpha!r}.")
+        if (results := self.select(datasets, algorithms)).empty:
+            raise InputError("There is no finished run to put in a table.")
+        return MedianTable.of(results, measure or self.measures[0], alpha)
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self.summary()}</p>{self.table().to_html() if self.finished else ''}"
+
     def replay(self, dataset: str, algorithm: str, seed: int) -> Run:
         """A run again, not yet started. `advance()` takes it as far as it got in the study."""
-        if dataset not in self.plan.datasets:
-            raise unknown_name("data set", dataset, self.plan.datasets)
-        if algorithm not in self.plan.algorithms:
-            raise unknown_name("algorithm", algorithm, self.plan.algorithms)
-        entry, outcome = (
-            self.plan.algorithms[algorithm],
-            self.finished.get(Key(dataset, algorithm, seed)),
-        )
+        _chosen("data set", dataset, self.plan.datasets)
+        _chosen("algorithm", algorithm, self.plan.algorithms)
+        entry = self.plan.algorithms[algorithm]
+        outcome = self.finished.get(Key(dataset, algorithm, seed))
         if outcome is None:
             raise InputError(f"The study has no finished run of {algorithm} with seed {seed!r}.")
         if not isinstance(entry, Evolution):
@@ -116,3 +154,11 @@ class Study:
 
 def _count(number: float, unit: str) -> str:
     return f"{number:,.10g} {unit}{'' if number == 1 else 's'}"
+
+
+def _chosen(kind: str, names: Any, known: Mapping[str, object]) -> list[str]:
+    chosen = [names] if isinstance(names, str) else known if names is None else names
+    for name in chosen:
+        if name not in known:
+            raise unknown_name(kind, name, known)
+    return list(dict.fromkeys(chosen))

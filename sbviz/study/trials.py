@@ -11,7 +11,14 @@ from sbviz.gp.tree import Floats
 from sbviz.study.datasets import Rows
 from sbviz.study.fitting import NO_CURVE, Algorithm
 
-MEASURES = ("train_nmse", "test_nmse", "nodes", "seconds", "cpu_seconds")
+MEASURES = {
+    "train_nmse": "training NMSE",
+    "test_nmse": "test NMSE",
+    "nodes": "nodes",
+    "seconds": "seconds",
+    "cpu_seconds": "CPU seconds",
+}
+"""What is kept of a run: its column in the results, and its name in a sentence."""
 
 
 class Key(NamedTuple):
