@@ -15,8 +15,8 @@ from sbviz.formula.rounding import checked_rows, short_constants
 from sbviz.formula.symbolic import building, expression, number, tree_of
 from sbviz.gp.tree import Tree
 
-_READABLE_NAME = re.compile(r"[^\W\d_][\w ]{0,19}(?<! )")
-"""Any other name could be mistaken for arithmetic, or crowd the line, so it gets a symbol."""
+_READABLE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_ ]{0,19}(?<! )")
+"""Any other name gets a symbol: it could look like arithmetic, or be missing from maths fonts."""
 
 
 @dataclass(frozen=True)
@@ -82,10 +82,10 @@ def _labels(formula: Formula, target: str) -> tuple[list[str], tuple[tuple[str, 
     if not _is_readable(target) or target in formula.names:
         labels[-1] = name_latex(_free_letter("yfgh", formula.names))
         legend.append((labels[-1], target))
-    letter, numbers = _free_letter("xabcd", [*formula.names, target]), count(1)
+    letter = _free_letter("xabcd", [*formula.names, target])
     for column in formula.used_columns:
         if not _is_readable(formula.names[column]):
-            labels[column] = f"{letter}_{{{next(numbers)}}}"
+            labels[column] = f"{letter}_{{{column + 1}}}"
             legend.append((labels[column], formula.names[column]))
     return labels, tuple(legend)
 

@@ -87,7 +87,9 @@ def test_awkward_names_go_to_the_legend():
     text = " + ".join(str(Formula(parse("x").tree, [name])) for name in AWKWARD)
     shown = typeset(parse(text, AWKWARD), random_table(AWKWARD), "<i>$")
     assert shown.legend[0] == ("y", "<i>$")
-    assert {"$x$", "<b>", "=A1", "flow rate (m³/h)", "}"} < {name for _, name in shown.legend}
+    assert {"$x$", "<b>", "=A1", "温度", "flow rate (m³/h)", "}"} < {
+        name for _, name in shown.legend
+    }
     assert not set("$<>%`") & set("".join(shown.lines))
     assert r"\mathrm{lambda}" in "".join(shown.lines)
 
@@ -95,7 +97,7 @@ def test_awkward_names_go_to_the_legend():
 def test_symbols_never_clash_with_columns():
     names = ["u1", "x1", "a+b", "y"]
     shown = typeset(large_model(0, 200, names), random_table(names), "y")
-    assert shown.legend == (("f", "y"), ("a_{1}", "a+b"))
+    assert shown.legend == (("f", "y"), ("a_{3}", "a+b"))
     assert shown.lines[1].startswith("v_{1} = ")
 
 

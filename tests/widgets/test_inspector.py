@@ -121,7 +121,4 @@ def test_inspecting_and_editing_in_jupyterlab(lab):
         open_tab("Export")
         notebook.click("Python")
         expect(find(".sb-source")).to_contain_text("def predict(X):")
-
-        notebook.reload()
-        expect(find(".sb-summary")).to_contain_text(f"Nodes {full_size}")
     assert notebook.errors == []

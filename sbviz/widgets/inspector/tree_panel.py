@@ -31,7 +31,8 @@ class TreePanel(ipywidgets.VBox):
         self.heading, self.maths = ipywidgets.HTML(), MathsView(height="84px")
         self.output = PlotView(height="190px")
         self.typed = ipywidgets.Text(
-            placeholder="a number or a formula", layout={"flex": "1 1 80px", "width": "auto"}
+            placeholder="a number or a formula",
+            layout={"flex": "1 1 80px", "width": "80px", "min_width": "0"},
         )
         self.typed.on_msg(self._replace_on_enter)
         self.size = ipywidgets.BoundedIntText(30, min=1, max=10**6, layout={"width": "64px"})
