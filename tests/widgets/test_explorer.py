@@ -63,7 +63,7 @@ def test_changed_settings_start_a_new_run_and_keep_an_overlay(explore):
     assert settled(explorer).run is first
     settings = settled(explorer, explorer.start).run.settings
     assert (settings.search_scaling, settings.functions) == ("none", ("+", "*"))
-    assert '"name":"rdo+ls+xls, population 40' in explorer.overview.convergence.figure_json
+    assert '"name":"rdo+ls+xls"' in explorer.overview.convergence.figure_json
 
     explorer.controls.source.label = "Concrete strength"
     assert settled(explorer, explorer.reset).run.data.target == "strength"
@@ -96,6 +96,16 @@ def test_a_file_a_table_and_a_fitted_model_open(explore, tmp_path):
 def test_bad_input_is_refused_in_the_cell(arguments, settings, message):
     with pytest.raises(sbviz.InputError, match=message):
         sbviz.explore(*arguments, **settings)
+
+
+def test_the_cell_returns_with_a_message_while_the_engine_compiles(monkeypatch):
+    compiled, advance = threading.Event(), sbviz.Run.advance
+    monkeypatch.setattr(sbviz.Run, "advance", lambda *a, **k: compiled.wait() and advance(*a, **k))
+    explorer = sbviz.explore("bump", **SMALL)
+    assert "compiled" in text_of(explorer)
+    compiled.set()
+    assert "Ready" in text_of(settled(explorer))
+    explorer.close()
 
 
 def test_errors_appear_in_the_widget_and_lose_nothing(explore, monkeypatch):

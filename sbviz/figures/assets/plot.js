@@ -40,7 +40,12 @@ export function mountPlot(container, Plotly, { onClick } = {}) {
   function draw() {
     request = 0;
     const { clientWidth: width, clientHeight: height } = frame;
-    if (!figureJson || !width || !height) return;
+    if (!width || !height) {
+      // Observing anew reports its return, even if it is hidden for less than a frame.
+      resizes.unobserve(frame);
+      return resizes.observe(frame);
+    }
+    if (!figureJson) return;
     const { data, layout } = inPageTheme(figureJson);
     Plotly.react(plot, data, { ...layout, width, height }, PLOT_CONFIG);
     if (onClick && !listening) {
@@ -53,7 +58,7 @@ export function mountPlot(container, Plotly, { onClick } = {}) {
 
   // Figures that arrive faster than the screen refreshes are skipped.
   const drawSoon = () => (request ||= requestAnimationFrame(draw));
-  const resizes = new ResizeObserver(drawSoon);
+  const resizes = new ResizeObserver(() => frame.clientWidth && frame.clientHeight && drawSoon());
   resizes.observe(frame);
   const stopWatchingTheme = watchTheme(drawSoon);
 

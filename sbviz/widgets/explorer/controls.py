@@ -39,16 +39,16 @@ class Recipe:
     def new_run(self) -> Run:
         return Run(self.source.rows(self.seed), self.settings, self.seed, n_jobs=self.n_jobs)
 
-    def name(self) -> str:
-        """The algorithm, and those of the fields that are not at their defaults."""
+    def name(self, beside: "Recipe") -> str:
+        """The algorithm, and the fields in which this differs from another recipe."""
         changed = [
-            f"{label.lower()} {getattr(self.settings, name)}"
+            f"{label.lower()} {value}"
             for name, label in _PARAMETERS.items()
-            if name != "generations" and getattr(self.settings, name) != getattr(Settings, name)
+            if name != "generations"
+            and (value := getattr(self.settings, name)) != getattr(beside.settings, name)
         ]
-        return ", ".join(
-            [self.settings.algorithm, *changed, *[f"seed {self.seed}"] * bool(self.seed)]
-        )
+        seed = [f"seed {self.seed}"] if self.seed != beside.seed else []
+        return ", ".join([self.settings.algorithm, *changed, *seed])
 
     def gives_same_run(self, other: "Recipe") -> bool:
         """Whether the two differ at most in how long they run."""

@@ -91,8 +91,8 @@ class Explorer(ipywidgets.VBox):
         self.overview.clear.on_click(lambda _: self._submit(session.clear_earlier))
         controls.on_change(lambda: self._submit(self._show_status))
         follow_notebook(self)
+        self.show_starting()
         if session.latest < 0:
-            self.show_starting()
             self.reset()
         else:
             self._submit(session.redraw)
@@ -203,7 +203,7 @@ class Explorer(ipywidgets.VBox):
 
     def show_starting(self) -> None:
         self._status.value = (
-            '<span class="sb-busy">Preparing the first generation. The very first time, the '
+            '<span class="sb-busy">Getting ready. The very first time, the '
             "engine is compiled, which can take a minute.</span>"
         )
 
@@ -255,13 +255,13 @@ class Explorer(ipywidgets.VBox):
         if session.is_moving:
             state = "Running"
         elif not self.controls.describe_the_run_of(session.recipe):
-            state = "Run starts anew with these settings"
+            state = "Settings changed: Run starts anew"
         elif session.generation >= session.recipe.settings.generations:
             state = "Finished"
         else:
             state = "Paused" if session.latest else "Ready"
         self._status.value = (
-            f"<b>{state}</b> · {html_text(session.recipe.settings.algorithm)} · "
+            f"<b>{state}</b> · showing {html_text(session.recipe.settings.algorithm)} · "
             f"{len(data.y_train)} training and {len(data.y_test)} test rows"
         )
 

@@ -4,17 +4,24 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Protocol
 
 from sbviz.figures.convergence import Curves
 from sbviz.gp.events import Generation
-from sbviz.runs import Run
+from sbviz.runs import Run, vary
 from sbviz.widgets.background import Background
 from sbviz.widgets.explorer.controls import Recipe
 
 _REPLAY_PACE = 4.0
 _MOST_OVERLAYS = 5
 _SETTLING_SECONDS = 0.15
+
+
+@cache
+def _compile_reopening() -> None:
+    """While the starting message is up, and not as a freeze at generation 1."""
+    vary("x0*x0", [[1], [2], [3]], [1, 2, 4], node=1)
 
 
 class Screen(Protocol):
@@ -59,7 +66,7 @@ class Session:
         """Generations a second, or None for full speed."""
         self.earlier: list[Curves] = []
         self.background = Background(self._work, self._fail)
-        self._screen = screen
+        self._screen, self._first = screen, recipe
         self._is_closed = False
         self._requests: deque[Callable[[], object]] = deque()
         self._events: Iterator[Generation] | None = None
@@ -98,10 +105,11 @@ class Session:
         is_unused = self.latest < 0 and recipe == self.recipe
         run = self.run if is_unused else recipe.new_run()
         deque(run.advance(generations=0), maxlen=0)
+        _compile_reopening()
         if recipe.source != self.recipe.source:
             self.earlier = []
         elif self.latest > 0:
-            name = self.recipe.name()
+            name = self.recipe.name(beside=self._first)
             kept = [curves for curves in self.earlier if curves.name != name]
             self.earlier = [*kept, Curves.of(self.run, name)][-_MOST_OVERLAYS:]
         self.recipe, self.run = recipe, run
