@@ -1,8 +1,8 @@
 """Click-to-paint times of the stepper in JupyterLab: python -m benchmarks.stepper [DATASET ...]
 
-Each data set gets a default run of 100 generations. A new stepper is then opened on several of
-its last offspring, and every frame of each is visited: in order with Next, or, for every other
-offspring, backwards on the timeline, where the player cannot have fetched the frame ahead.
+Each data set gets a default run of 100 generations. Several of its last offspring are opened, with
+the ancestry, in a new stepper or in the one on show. Frames are visited in order with Next, or
+backwards on the timeline, where the player cannot have fetched the frame ahead.
 """
 
 import argparse
@@ -23,15 +23,18 @@ import itertools, ipywidgets, sbviz
 data = sbviz.Data.from_arrays(*sbviz.load_dataset({name!r}), test_share=0.25)
 run = sbviz.Run(data, sbviz.Settings.for_algorithm("rdo+ls+xls"))
 list(run.advance(generations=100))
-button, box, indices = ipywidgets.Button(description="Open"), ipywidgets.VBox(), itertools.count()
+variations = (run.variation(100, index) for index in itertools.count())
+new, same = ipywidgets.Button(description="New"), ipywidgets.Button(description="Same")
+box = ipywidgets.VBox()
 
-def open_next(_):
-    old, box.children = box.children, [sbviz.step_through(run.variation(100, next(indices)))]
+def open_in_new(_):
+    old, box.children = box.children, [sbviz.step_through(next(variations), run=run)]
     for stepper in old:
         stepper.close()
 
-button.on_click(open_next)
-ipywidgets.VBox([button, box])
+new.on_click(open_in_new)
+same.on_click(lambda _: box.children[0].show(next(variations), run=run))
+ipywidgets.VBox([ipywidgets.HBox([new, same]), box])
 """
 CLICK_TO_PAINT = """async button => {
     const shown = () => {
@@ -55,12 +58,13 @@ def measure(lab, name):
             notebook.page.wait_for_timeout(READING_MS)
             return button.evaluate(CLICK_TO_PAINT)
 
-        opener, next_ = (
-            notebook.content.get_by_text(text, exact=True) for text in ("Open", "Next")
+        new, same, next_ = (
+            notebook.content.get_by_text(text, exact=True) for text in ("New", "Same", "Next")
         )
-        timed(opener)  # This one also loads plotly.js.
+        timed(new)  # This one also loads plotly.js.
         for number in range(VARIATIONS):
-            times["open a variation"].append(timed(opener))
+            times["make a stepper"].append(timed(new))
+            times["open a variation"].append(timed(same))
             stops = notebook.content.locator(".sb-stops button").all()
             for stop in reversed(stops[1:]):
                 kind, button = ("jump to a frame", stop) if number % 2 else ("next frame", next_)

@@ -21,6 +21,7 @@ LAST_CELL = """
 import gc, ipywidgets
 widgets = [each for each in gc.get_objects() if issubclass(type(each), ipywidgets.Widget)]
 texts = [each.value for each in widgets if isinstance(each, ipywidgets.HTML) and each.comm]
+texts += [each.problem for each in widgets if each.has_trait("problem") and each.comm]
 for each in widgets:
     each.close()
 assert not (problems := [text for text in texts if 'role="alert"' in text]), problems

@@ -77,7 +77,7 @@ def _mutation() -> Variation:
 
 
 def _agx() -> Variation:
-    return vary(PARENT, *_table(ROWS), node=NODE, operator="agx", mate="x*x*x - 4*x*x*x*x*x")
+    return vary(PARENT, *_table(ROWS), node=NODE, operator="agx", mate="x*x*x")
 
 
 PRESETS = {

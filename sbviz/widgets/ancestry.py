@@ -10,45 +10,50 @@ from sbviz.widgets.plot import PlotView
 
 
 class AncestryBar(ipywidgets.HBox):
-    """`on_open` is given each variation that the user turns to."""
+    """`on_open` is given the run, generation and index of each variation that the user turns to."""
 
-    def __init__(self, run: Run, on_open: Callable[[Variation], object]) -> None:
-        self._run, self._on_open, self._ancestry = run, on_open, run.ancestry()
-        self._members = list(
-            zip(self._ancestry["generation"], self._ancestry["index"], strict=True)
-        )
-        self._is_following = False
-        options = [(label, at) for at, label in enumerate(ancestor_labels(self._ancestry))]
-        self.choice = ipywidgets.Dropdown(options=options, value=None, layout={"width": "auto"})
-        self.choice.observe(self._open, "value")
-        self.earlier = ipywidgets.Button(description="Earlier", layout={"width": "auto"})
-        self.later = ipywidgets.Button(description="Later", layout={"width": "auto"})
+    def __init__(self, on_open: Callable[[Run, int, int], object]) -> None:
+        self._on_open, self._is_following = on_open, False
+        self._members: list[tuple[int, int]] = []
+        self._source: tuple[Run, int] | None = None
+        fitted = ipywidgets.Layout(width="auto")
+        self.choice = ipywidgets.Dropdown(layout=fitted)
+        self.choice.observe(self._open, "index")
+        self.earlier = ipywidgets.Button(description="Earlier", layout=fitted)
+        self.later = ipywidgets.Button(description="Later", layout=fitted)
         self.earlier.on_click(lambda _: self._move(-1))
         self.later.on_click(lambda _: self._move(1))
         self._plot = PlotView(height="100px", on_click=lambda click: self._choose(click.custom))
-        heading = ipywidgets.HTML(f"<b>Ancestry</b> of the best model: {len(options)} variations")
+        heading = ipywidgets.HTML("<b>Ancestry:</b> the variations that built the best model")
         controls = [heading, self.choice, ipywidgets.HBox([self.earlier, self.later])]
         super().__init__([ipywidgets.VBox(controls, layout={"flex": "0 0 auto"}), self._plot])
 
-    def follow(self, variation: Variation) -> None:
+    def follow(self, run: Run, variation: Variation) -> None:
         """Mark the variation on show, if it is an ancestor."""
         member = variation.generation, variation.index
-        position = self._members.index(member) if member in self._members else None
+        is_walking = self._source and self._source[0] is run and member in self._members
         self._is_following = True
-        self.choice.value = position
+        # A live run's ancestry is brought up to date, but not under the feet of one who walks it.
+        if not is_walking and self._source != (run, len(run.events)):
+            self._source, self._ancestry = (run, len(run.events)), run.ancestry()
+            members = self._ancestry[["generation", "index"]].to_numpy().tolist()
+            self._members = list(map(tuple, members))
+            self.choice.options = ancestor_labels(self._ancestry)
+        position = next((at for at, each in enumerate(self._members) if each == member), None)
+        self.choice.index = position
         self._is_following = False
         self.earlier.disabled = position == 0 or not self._members
         self.later.disabled = position in (None, len(self._members) - 1)
         self._plot.show(ancestry_plot(self._ancestry, position))
 
     def _move(self, offset: int) -> None:
-        position = len(self._members) if self.choice.value is None else self.choice.value
+        position = len(self._members) if self.choice.index is None else self.choice.index
         self._choose(position + offset)
 
     def _choose(self, position: int) -> None:
         if 0 <= position < len(self._members):
-            self.choice.value = position
+            self.choice.index = position
 
     def _open(self, _change: object) -> None:
-        if not self._is_following and self.choice.value is not None:
-            self._on_open(self._run.variation(*self._members[self.choice.value]))
+        if self._source and not self._is_following and self.choice.index is not None:
+            self._on_open(self._source[0], *self._members[self.choice.index])

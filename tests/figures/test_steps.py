@@ -114,10 +114,10 @@ def test_a_preset_shows_its_idea(preset, title, said):
     assert said in text(story_of(preset).frame(title).sentence)
 
 
-def test_the_growth_preset_grows_with_each_graft():
+def test_the_growth_preset_grows_severalfold():
     sizes = PRESETS["growth"].make().ancestry()["nodes"]
     assert len(sizes) >= 5
-    assert (sizes.diff().dropna() > 0).all()
+    assert sizes.iloc[-1] > 4 * sizes.iloc[0]
 
 
 @pytest.mark.parametrize(

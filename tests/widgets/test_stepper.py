@@ -13,7 +13,7 @@ def open_widgets():
 
 
 def press(stepper, label):
-    stepper.what_if.buttons[label].click()
+    stepper.player.receive({"kind": "control", "label": label})
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def stepper():
 def test_what_ifs_work_on_a_marked_copy(stepper):
     original = stepper.variation
     stepper.player.go("Scale")
-    stepper.what_if.scale_search.value = False
+    press(stepper, "Scale in search")
     assert (str(stepper.variation.match), stepper.player.story.flag) == ("x", "What if")
     assert stepper.player.story.steps[stepper.player.step].title == "If scaled"
 
@@ -42,28 +42,28 @@ def test_what_ifs_work_on_a_marked_copy(stepper):
     press(stepper, "Reset")
     assert stepper.variation is original
     assert (str(original.match), stepper.player.story.flag) == ("x*x", "")
-    assert stepper.what_if.scale_search.value
+    assert stepper.player.controls["Scale in search"].checked
 
 
 def test_a_node_of_the_offspring_is_not_taken_for_one_of_the_parent(stepper):
     stepper.player.go("Result", node=5)
     press(stepper, "Vary at picked node")
     assert not stepper.variation.is_what_if
-    assert "node of the parent" in stepper.message.value
+    assert "node of the parent" in stepper.player.problem
 
 
 def test_ones_own_case_is_parsed_and_its_mistakes_are_pointed_at(stepper):
     press(stepper, "Type your own")
-    form = stepper.what_if.form
+    form = stepper.form
     form.table.value, form.library.value = "u;out\n1;2,5\n2;8,5\n3;18,5", "u\n\nu + 3"
     form.parent_text.value, form.node.value = "u * (1 +) ", 2
     form.submit.click()
-    assert "u * (1 +)" in stepper.message.value
-    assert "^" in stepper.message.value
+    assert "u * (1 +)" in stepper.player.problem
+    assert "^" in stepper.player.problem
 
     form.parent_text.value = "u * 1"
     form.submit.click()
-    assert stepper.message.value == ""
+    assert stepper.player.problem == ""
     assert list(stepper.variation.y) == [2.5, 8.5, 18.5]
 
 

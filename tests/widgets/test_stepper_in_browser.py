@@ -70,6 +70,13 @@ def test_every_frame_of_every_preset_in_jupyterlab(lab, browser, tmp_path):
         notebook.click("Reset")
         expect(find(".sb-flag")).to_be_hidden()
 
+        switch = notebook.content.get_by_label("Scale in search")
+        switch.click()
+        expect(find(".sb-sentence")).to_contain_text("Put x in place")
+        expect(switch).not_to_be_checked()
+        notebook.click("Reset")
+        expect(switch).to_be_checked()
+
         notebook.evaluate("stepper.player.go('Clone')")
         expect_shown(notebook, "0")
         with notebook.page.expect_download() as download:
@@ -80,6 +87,13 @@ def test_every_frame_of_every_preset_in_jupyterlab(lab, browser, tmp_path):
     with open_file(browser, tmp_path / "story.html", dark=True) as tab:
         walk(tab, variation_story(worked_example()))
         follow_picks(tab)
+        tab.click("Clone")
+        tab.click("Full screen")
+        expect(tab.content.locator(":fullscreen .sb-player")).not_to_have_css("transform", "none")
+        tab.content.locator(".scatterlayer .trace").nth(2).locator(".point").nth(3).click(
+            force=True
+        )
+        expect_shown(tab, "0 row=3")
     assert tab.errors == []
 
 

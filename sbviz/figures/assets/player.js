@@ -1,18 +1,28 @@
 // Plays the frames of figures/frames.py, in a widget or in a file.
-import { addPart, mountPoses, mountTrees, revealIn, showTables } from "./player_panels.js";
+import { addPart, mountPoses, mountTrees, revealIn, showControls, showTables } from "./player_panels.js";
 
 const PLAYER_HELP =
   "Step-through. Left and right change the frame, Space plays, up and down pick from the table.";
+const FULL_SCREEN_ROOM = { width: 1200, height: 675 };
 const readingMs = (sentence) => Math.min(7000, 1200 + 25 * sentence.length);
 
 export function frameKey({ step, picks }) {
   return [step, ...Object.entries(picks).map((pick) => pick.join("=")).sort()].join(" ");
 }
 
-// A state is {step, picks}. Returns {open(outline, frameAt, state), go(state), destroy()}, where
-// frameAt(state) gives or promises a frame.
-export function mountPlayer(container, plotlyReady, { onChange, onExport } = {}) {
-  const root = addPart(container, "div", "sb-player", { tabIndex: 0, ariaLabel: PLAYER_HELP });
+// Returns {open(outline, frameAt, state), go(state), offer(controls), complain(html), destroy()}.
+// A state is {step, picks}, and frameAt(state) gives or promises its frame.
+export function mountPlayer(container, plotlyReady, { onChange, onExport, onPress } = {}) {
+  const screen = addPart(container, "div", "sb-screen");
+  // In full screen the player is magnified as a whole, so that it reads from the back of a room.
+  const resizes = new ResizeObserver(() => {
+    const { width, height } = FULL_SCREEN_ROOM;
+    if (document.fullscreenElement !== screen) return;
+    const scale = Math.min(screen.clientWidth / width, screen.clientHeight / height);
+    screen.style.setProperty("--sb-scale", scale);
+  });
+  resizes.observe(screen);
+  const root = addPart(screen, "div", "sb-player", { tabIndex: 0, ariaLabel: PLAYER_HELP });
   root.role = "group";
   root.dataset.lmSuppressShortcuts = "true";
   const heading = addPart(root, "div", "sb-heading");
@@ -26,7 +36,7 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport } = {})
   const next = addButton(controls, "Next", "Right arrow", () => jump(state.step + 1));
   if (onExport) addButton(heading, "Export", "Download one HTML file that plays offline", onExport);
   addButton(heading, "Full screen", "For a projector", () =>
-    document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen(),
+    document.fullscreenElement ? document.exitFullscreen() : screen.requestFullscreen(),
   );
   const timeline = addPart(controls, "div", "sb-timeline");
   const slider = addPart(timeline, "input", "", { type: "range", min: 0, ariaLabel: "Frame" });
@@ -39,6 +49,8 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport } = {})
   const note = addPart(side, "div", "sb-working");
   const pictures = addPart(body, "div", "sb-pictures");
   const tables = addPart(body, "div", "sb-tables");
+  const offered = addPart(root, "div", "sb-offered", { hidden: true });
+  const problem = addPart(root, "div");
   const trees = mountTrees(pictures, {
     onSelect: (node) => pick("node", node === state.picks.node ? undefined : node),
     onToggle: (node) => pick("unfolded", state.picks.unfolded ? undefined : 1, node),
@@ -99,6 +111,12 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport } = {})
     frameAt(stateAt(state.step + 1));
   }
 
+  function keepingFocus(redraw) {
+    const focused = document.activeElement;
+    redraw();
+    if (focused && !focused.isConnected) root.focus({ preventScroll: true });
+  }
+
   function draw(around) {
     const { step, picks } = state;
     const light = (list, at) => [...list.children].forEach((item, n) => (item.ariaCurrent = n === at));
@@ -113,9 +131,7 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport } = {})
     body.classList.toggle("sb-tall", isTall);
     body.classList.toggle("sb-wide", !outline.code.length && !frame.note);
     plot.show(frame.plots);
-    const hadFocus = tables.contains(document.activeElement);
-    showTables(tables, frame.tables, pick);
-    if (hadFocus) root.focus({ preventScroll: true });
+    keepingFocus(() => showTables(tables, frame.tables, pick));
     trees.show(frame.trees, picks.node ?? null, around);
     revealIn(note, note.querySelector(".sb-now"));
     root.dataset.shown = frameKey(state);
@@ -134,7 +150,7 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport } = {})
   };
   root.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    const isTheirs = target.type === "number" || (key === " " && target.matches("button"));
+    const isTheirs = target.type === "number" || (key === " " && target.matches("button, [type=checkbox]"));
     if (!keyActions[key] || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
@@ -162,12 +178,15 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport } = {})
       go(start);
     },
     go: (wanted) => frameKey(wanted) === frameKey(state) || go(wanted),
+    offer: (controls) => keepingFocus(() => showControls(offered, controls, onPress)),
+    complain: (html) => (problem.innerHTML = html),
     destroy() {
       clearTimeout(timer);
       state = null;
       trees.destroy();
       plot.destroy();
-      root.remove();
+      resizes.disconnect();
+      screen.remove();
     },
   };
 }

@@ -1,4 +1,4 @@
-// The parts of the player that draw one field of a frame: its trees, its plot and its tables.
+// The parts of the player that draw its trees, plot, tables and controls.
 import { mountPlot } from "./plot.js";
 import { mountTree } from "./tree.js";
 
@@ -15,7 +15,7 @@ export function mountTrees(container, { onSelect, onToggle }) {
 
   function addPane() {
     const pane = addPart(container, "div", "sb-pane");
-    const caption = addPart(pane, "div", "sb-caption");
+    const caption = addPart(addPart(pane, "div", "sb-caption"), "span");
     const isFirst = !panes.length;
     const handlers = { onSelect: (node) => isFirst && onSelect(node), onToggle };
     panes.push({ pane, caption, tree: mountTree(addPart(pane, "div", "sb-pane-body"), handlers) });
@@ -137,6 +137,26 @@ function addTable(container, { caption, header, rows, pick, keys, picked, total 
     if (pick) row.onclick = () => onPick(pick, keys[at]);
   });
   return scroller;
+}
+
+// Python has the last word on a checkbox, so a click only asks for the change.
+export function showControls(container, { heading, controls = [] }, onPress) {
+  container.replaceChildren();
+  container.hidden = !controls.length;
+  addPart(container, "b", "", { textContent: heading });
+  for (const { label, tooltip: title, checked, disabled } of controls) {
+    const onclick = (event) => {
+      event.preventDefault();
+      onPress(label);
+    };
+    if (checked === null) {
+      addPart(container, "button", "", { textContent: label, title, disabled, onclick });
+    } else {
+      const labelled = addPart(container, "label", "", { title });
+      addPart(labelled, "input", "", { type: "checkbox", checked, disabled, onclick });
+      labelled.append(label);
+    }
+  }
 }
 
 // Scrolls one panel, and never the page, until the element shows.

@@ -36,8 +36,8 @@ def _midpoint(scene: Scene, picks: Picks) -> Frame:
         f"AGX does not aim at {scene.target}. Its target {mark('desired', 'm')} is halfway between "
         f"the predictions of the {mark('training', 'parent')} and of a {mark('held-out', 'mate')}, "
         f"{words.named(variation.mate)}. The rest is as in RDO.",
-        scene.parent.drawing(scene.path_roles, {}, [variation.node]),
+        scene.parent.drawing(scene.path_roles, None, [variation.node]),
         Comparison("m, the midpoint", variation.goal, outputs),
         note=scene.row_heading(row) + words.sum_line("the midpoint", sum_, is_now=True),
     )
-    return frame.beside(mate.caption, mate.drawing({}, {}, [0]))
+    return frame.beside(mate.caption, mate.drawing({}, None, [0]))

@@ -13,5 +13,5 @@ def blind_frame(scene: Scene, picks: Picks, sentence: str) -> Frame:
     if (desired := scene.desired_of(variation.parent.tree, variation.node)) is not None:
         comparison = Comparison("RDO's desired", desired, [output])
         sentence += f" RDO would work out the {mark('desired', 'desired output')} first."
-    drawing = scene.parent.drawing(scene.path_roles, {}, [variation.node])
+    drawing = scene.parent.drawing(scene.path_roles, None, [variation.node])
     return scene.frame(picks, sentence, drawing, comparison)

@@ -42,5 +42,5 @@ def _donation(scene: Scene, picks: Picks) -> Frame:
     sentence = (
         f"Choose a node of a mate in the same way, and copy {mark('library', words.named(match))}."
     )
-    drawing = Subject("", mate).drawing(roles, {}, [start])
+    drawing = Subject("", mate).drawing(roles, None, [start])
     return blind_frame(scene, picks, sentence).beside("Mate Q", drawing)

@@ -27,6 +27,6 @@ def story(scene: Scene) -> Story:
 
 def _growth(scene: Scene, picks: Picks) -> Frame:
     match = scene.match
-    drawing = Subject("", match).drawing(dict.fromkeys(range(match.n_nodes), _GROWN), {}, [0])
+    drawing = Subject("", match).drawing(dict.fromkeys(range(match.n_nodes), _GROWN), None, [0])
     sentence = f"Grow a new subtree at random: {mark('library', words.named(match))}."
     return blind_frame(scene, picks, sentence).beside("Random tree T", drawing)

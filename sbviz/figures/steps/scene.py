@@ -32,7 +32,7 @@ LISTED_ROWS = 40
 SMALL_TREE = 25
 """Up to this size, one row's value is shown above every node."""
 
-_TINY_TREE, _BADGE_WIDTH = 15, 11
+_TINY_TREE = 11
 _WHOLE_TREE = 45
 _ROOT_SCALING_NODES = 4
 _FIGURE_SPACE = "\u2007"
@@ -63,16 +63,18 @@ class Subject:
         return tree.scaled(self.score.a, self.score.b) if self.score else tree
 
     def drawing(
-        self, roles: Roles, badges: Mapping[int, str], focus: Sequence[int], **marks: Any
+        self, roles: Roles, badges: Mapping[int, str] | None, focus: Sequence[int], **marks: Any
     ) -> TreeDrawing:
-        """The root's scaling has the nodes from -4 to -1 here."""
+        """The root's scaling has the nodes from -4 to -1 here. With `badges=None`, the drawing
+        leaves no room for them."""
         offset, size = self.offset, len(self.model)
         drawing = formula_drawing(Formula(self.model, self.formula.names))
         labels = list(drawing.labels)
         if self.score:
             labels[1], labels[3] = f"a = {labels[1]}", f"b = {labels[3]}"
-        # In a tiny tree, blank badges of one width keep the nodes still from frame to frame.
-        width = _BADGE_WIDTH * (size <= _TINY_TREE)
+        # In a small tree, blank badges of one width keep the nodes still from frame to frame.
+        width = 0 if badges is None or size > SMALL_TREE else 11 if size <= _TINY_TREE else 4
+        badges = badges or {}
         shown = {
             node: _beside_edge(badges.get(node - offset, ""), width, node, drawing.parents[node])
             for node in range(size)

@@ -17,6 +17,7 @@ export default {
         model.set("state", state);
         model.save_changes();
       },
+      onPress: (label) => model.send({ kind: "control", label }),
       onExport() {
         wantsFile = true;
         model.send({ kind: "export" });
@@ -57,7 +58,11 @@ export default {
     }
     model.on("change:story_json", update);
     model.on("change:state", update);
-    update();
+    const offer = () => player.offer(model.get("offered"));
+    const complain = () => player.complain(model.get("problem"));
+    model.on("change:offered", offer);
+    model.on("change:problem", complain);
+    for (const draw of [update, offer, complain]) draw();
     return player.destroy;
   },
 };
