@@ -1,6 +1,13 @@
+from .bayes.priors import CGM as CGM
+from .bayes.priors import DMS as DMS
+from .bayes.priors import Pinball as Pinball
 from .errors import InputError as InputError
 from .errors import SbvizError as SbvizError
+from .estimators import BayesianTreeRegressor as BayesianTreeRegressor
 from .estimators import SymbolicRegressor as SymbolicRegressor
+from .figures.bayes.chains import trace_figure as trace_figure
+from .figures.bayes.model import posterior_figure as posterior_figure
+from .figures.bayes.trees import rules_drawing as rules_drawing
 from .figures.best import best_tree_drawing as best_tree_drawing
 from .figures.best import match_figure as match_figure
 from .figures.convergence import convergence_figure as convergence_figure
@@ -10,6 +17,7 @@ from .figures.study import study_runs_figure as study_runs_figure
 from .formula import Formula as Formula
 from .formula import parse as parse
 from .gp.settings import Settings as Settings
+from .report.bayesian import bayesian_report as bayesian_report
 from .report.study import study_report as study_report
 from .runs import Run as Run
 from .runs import vary as vary
@@ -20,6 +28,8 @@ from .study.store import load_study as load_study
 from .tables import Data as Data
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
+from .widgets.bayes.live import explore_chains as explore_chains
+from .widgets.bayes.priors import show_priors as show_priors
 from .widgets.by_hand import scale_by_hand as scale_by_hand
 from .widgets.explorer import explore as explore
 from .widgets.feedback import check as check

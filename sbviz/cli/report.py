@@ -7,7 +7,7 @@ import click
 
 from sbviz.cli.compare import write_study_report
 from sbviz.cli.options import EXISTING_FILE, NEW_FILE, check_output, read_options
-from sbviz.cli.predict import load_model
+from sbviz.cli.predict import input_names, load_model
 
 
 @click.command()
@@ -28,6 +28,8 @@ def report(
     if file is None:
         write_study_report(model, output)
         return
+    from sbviz.estimators import BayesianTreeRegressor
+    from sbviz.report.bayesian import bayesian_report
     from sbviz.report.model import model_report
     from sbviz.storage import write_atomically
     from sbviz.tables import read_frame
@@ -37,7 +39,11 @@ def report(
     check_output(output, model, file)
     estimator = load_model(model)
     frame = read_frame(file, **reading).dropna(how="all")
-    X = model_inputs(frame, estimator.formula_.names)
+    X = model_inputs(frame, input_names(estimator))
     y = target_column(frame, target or estimator.target_name_)
-    write_atomically(output, model_report(estimator, X, y).encode())
+    if isinstance(estimator, BayesianTreeRegressor):
+        page = bayesian_report(estimator, X, y)
+    else:
+        page = model_report(estimator, X, y)
+    write_atomically(output, page.encode())
     click.echo(f"Wrote {output}")

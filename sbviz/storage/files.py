@@ -3,17 +3,18 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sbviz.errors import InputError
-from sbviz.estimators import SymbolicRegressor
+from sbviz.estimators import BayesianTreeRegressor, SymbolicRegressor
 from sbviz.runs import Run
+from sbviz.runs.chains import ChainRun
 from sbviz.storage.atomic import FilePath, write_atomically
+from sbviz.storage.bayesian import describe_bayesian, restore_bayesian
 from sbviz.storage.models import describe_model, restore_model
 
 VERSION = 1
@@ -21,18 +22,31 @@ MAX_MANIFEST_BYTES = 200_000_000
 MAX_BYTES = 8_000_000_000
 _MANIFEST = "sbviz.json"
 
+Saved = SymbolicRegressor | Run | BayesianTreeRegressor | ChainRun
+_KINDS: dict[str, tuple[type, Callable[..., Any], Callable[..., Saved]]] = {
+    "model": (
+        SymbolicRegressor,
+        lambda model: (describe_model(model), {}),
+        lambda content, _: restore_model(content),
+    ),
+    "run": (Run, Run.to_arrays, Run.from_arrays),
+    "bayesian-tree": (BayesianTreeRegressor, describe_bayesian, restore_bayesian),
+    "chains": (ChainRun, ChainRun.to_arrays, ChainRun.from_arrays),
+}
+"""For each kind of file: what it holds, and how that becomes content and arrays, and back."""
 
-def save(model_or_run: SymbolicRegressor | Run, path: FilePath) -> None:
-    """Write a fitted model, without its rows, or a run, with them. The write is atomic."""
-    arrays: Mapping[str, NDArray[Any]] = {}
-    if isinstance(model_or_run, Run):
-        kind, (content, arrays) = "run", model_or_run.to_arrays()
-    elif isinstance(model_or_run, SymbolicRegressor):
-        kind, content = "model", describe_model(model_or_run)
-    else:
+
+def save(model_or_run: Saved, path: FilePath) -> None:
+    """Write a fitted model, without its rows, or a run, with them. The write is atomic.
+
+    A Bayesian tree with GP leaves is the exception: it predicts from its rows, so it holds them.
+    """
+    kind = next((kind for kind, (held, *_) in _KINDS.items() if isinstance(model_or_run, held)), "")
+    if not kind:
         raise InputError(
             f"save takes a fitted model or a run, then a path, not a {type(model_or_run).__name__}."
         )
+    content, arrays = _KINDS[kind][1](model_or_run)
     manifest = {"format": "sbviz", "version": VERSION, "kind": kind, "content": content}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -47,7 +61,7 @@ def save(model_or_run: SymbolicRegressor | Run, path: FilePath) -> None:
 
 
 def load(path: FilePath) -> Any:
-    """The SymbolicRegressor or Run that `save` wrote. Nothing in the file is executed."""
+    """The model or run that `save` wrote. Nothing in the file is executed."""
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
@@ -70,7 +84,7 @@ class _RefusedError(InputError):
     """A file that may be whole, but is not one that this sbviz reads."""
 
 
-def _restore(archive: zipfile.ZipFile, path: FilePath) -> SymbolicRegressor | Run:
+def _restore(archive: zipfile.ZipFile, path: FilePath) -> Saved:
     if _MANIFEST not in archive.namelist():
         raise _RefusedError(f"{path} is not a file saved by sbviz.")
     _check_size(archive, path)
@@ -80,9 +94,7 @@ def _restore(archive: zipfile.ZipFile, path: FilePath) -> SymbolicRegressor | Ru
             f"{path} was saved by a newer sbviz, in format {manifest['version']}. "
             f"This one reads up to format {VERSION}: upgrade it."
         )
-    if manifest["kind"] == "model":
-        return restore_model(manifest["content"])
-    if manifest["kind"] != "run":
+    if manifest["kind"] not in _KINDS:
         raise _RefusedError(
             f"{path} holds a {manifest['kind']!r:.40}, which this sbviz cannot read."
         )
@@ -92,7 +104,7 @@ def _restore(archive: zipfile.ZipFile, path: FilePath) -> SymbolicRegressor | Ru
         for name in archive.namelist()
         if name.endswith(".npy")
     }
-    return Run.from_arrays(manifest["content"], arrays)
+    return _KINDS[manifest["kind"]][2](manifest["content"], arrays)
 
 
 def _check_size(archive: zipfile.ZipFile, path: FilePath) -> None:

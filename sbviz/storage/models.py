@@ -16,9 +16,13 @@ from sbviz.gp.tree import CONSTANT, INPUT, Tree
 _ERRORS = ("train_nmse", "held_out_nmse")
 
 
-def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
-    if not hasattr(model, "formula_"):
+def require_fitted(model: object) -> None:
+    if not hasattr(model, "n_features_in_"):
         raise InputError("The model is not fitted, so there is nothing to save. Call fit first.")
+
+
+def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
+    require_fitted(model)
     return {
         "inputs": list(model.formula_.names),
         "named": hasattr(model, "feature_names_in_"),
@@ -29,15 +33,13 @@ def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
         "front": [
             _describe_scored(*row) for row in model.front_[["formula", *_ERRORS]].to_numpy(object)
         ],
-        "parameters": _plain(model.get_params()),
+        "parameters": plain_parameters(model.get_params()),
     }
 
 
 def restore_model(content: Mapping[str, Any]) -> SymbolicRegressor:
     names = tuple(content["inputs"])
-    model = SymbolicRegressor(
-        **{key: _tuples(value) for key, value in content["parameters"].items()}
-    )
+    model = SymbolicRegressor(**restored_parameters(content["parameters"]))
     _, model.train_nmse_, model.held_out_nmse_, model.formula_ = _scored(content["model"], names)
     model.front_ = pd.DataFrame(
         [_scored(entry, names) for entry in content["front"]],
@@ -82,16 +84,20 @@ def _node(node: float | str | list[int]) -> tuple[int, float]:
     return (INPUT, node[0]) if isinstance(node, list) else (CONSTANT, float(node))
 
 
-def _plain(value: Any) -> Any:
+def plain_parameters(value: Any) -> Any:
     if isinstance(value, np.random.RandomState):
         return None
     if isinstance(value, Formula | str):
         return str(value)
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain_parameters(item) for key, item in value.items()}
     if isinstance(value, Iterable):
-        return list(map(_plain, value))
+        return list(map(plain_parameters, value))
     return value.item() if isinstance(value, np.generic) else value
+
+
+def restored_parameters(plain: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _tuples(value) for key, value in plain.items()}
 
 
 def _tuples(value: Any) -> Any:

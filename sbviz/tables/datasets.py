@@ -12,6 +12,7 @@ import pandas as pd
 
 from sbviz.errors import SbvizError, unknown_name
 from sbviz.shipped import shipped_folder
+from sbviz.tables import noisy
 from sbviz.tables.columns import Floats
 from sbviz.tables.reading import Table, read_frame, read_table
 
@@ -30,8 +31,9 @@ class Dataset:
 def load_dataset(name: str) -> Table:
     """The inputs and target of a named data set, as a DataFrame and a Series.
 
-    With no network: concrete, diabetes, parabola, cubic, wave, bump and pendulum. The others are
-    downloaded once, into the folder that SBVIZ_DATA names or else the user's cache folder.
+    With no network: concrete, diabetes, parabola, cubic, wave, bump, pendulum, sinusoid and
+    friedman. The others are downloaded once, into the folder that SBVIZ_DATA names or else the
+    user's cache folder.
     """
     if name not in DATASETS:
         raise unknown_name("data set", name, DATASETS)
@@ -112,5 +114,7 @@ DATASETS: dict[str, Dataset] = {
         length=(0.1, 2),
         gravity=(1.6, 25),
     ),
+    "sinusoid": Dataset("Sinusoid, then a line, with noise", noisy.sinusoid),
+    "friedman": Dataset("Friedman 1, with noise", noisy.friedman),
     **_downloads(),
 }

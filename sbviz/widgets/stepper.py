@@ -11,9 +11,11 @@ from sbviz.figures.frames import Frame, Step, Story
 from sbviz.figures.steps import variation_story
 from sbviz.figures.text import html_text
 from sbviz.runs import Run, Variation
+from sbviz.runs.chains import ChainRun, ReopenedMove
 from sbviz.widgets.ancestry import AncestryBar
 from sbviz.widgets.background import Background
 from sbviz.widgets.base import close_all
+from sbviz.widgets.bayes.stepper import MoveStepper, first_move
 from sbviz.widgets.own_case import OwnCase
 from sbviz.widgets.player import Player
 from sbviz.widgets.what_if import WhatIfs
@@ -28,8 +30,8 @@ def step_through(
     frame: int | str | None = None,
     controls: bool = True,
     run: Run | None = None,
-) -> "Stepper":
-    """Step through a variation, frame by frame.
+) -> "Stepper | MoveStepper":
+    """Step through a variation, or a move of a Bayesian tree's chain, frame by frame.
 
     `source` is a Variation, the name of a preset, or a run or fitted model, which opens on the
     variation that made its best tree. `frame` is a position or a title such as "Search". With
@@ -39,6 +41,9 @@ def step_through(
         chosen = preset(source)
         return Stepper(chosen, chosen.frame if frame is None else frame, controls)
     source = getattr(source, "run_", source)
+    if isinstance(source, ChainRun | ReopenedMove):
+        move = first_move(source) if isinstance(source, ChainRun) else source
+        return MoveStepper(move, frame or 0, controls)
     if isinstance(source, Run):
         return Stepper(_last_change(source), frame or 0, controls, source)
     if not isinstance(source, Variation):

@@ -48,7 +48,7 @@ def explore(
         recipe, settings = Recipe(source, run.settings, run.seed, n_jobs), _not_preset(run.settings)
     else:
         chosen = Settings.for_algorithm(algorithm or Settings.algorithm, **settings)
-        recipe = Recipe(_source(X, y, target, test_share, sources), chosen, seed or 0, n_jobs)
+        recipe = Recipe(source_of(X, y, target, test_share, sources), chosen, seed or 0, n_jobs)
         run = recipe.new_run()
     choices = list(dict.fromkeys([recipe.source, *sources.values()]))
     explorer = Explorer(Controls(recipe, choices, settings), run, pace)
@@ -62,7 +62,7 @@ def _not_preset(settings: Settings) -> dict[str, Any]:
     return {name: value for name, value in vars(settings).items() if value != preset[name]}
 
 
-def _source(
+def source_of(
     X: Any, y: Any, target: str | None, test_share: float, named: dict[str, Source]
 ) -> Source:
     title = "Your data"

@@ -1,0 +1,1 @@
+"""Pictures of Bayesian trees, their chains and their moves."""

@@ -1,0 +1,197 @@
+"""Chains, live: controls above the panels, and a tab that steps through any move."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import ipywidgets
+
+from sbviz.bayes.events import Stretch
+from sbviz.bayes.leaves import LEAVES
+from sbviz.bayes.priors import PRIORS
+from sbviz.bayes.settings import MIXES, Settings
+from sbviz.errors import InputError
+from sbviz.runs.chains import ChainRun
+from sbviz.widgets.background import Background, error_html
+from sbviz.widgets.bayes.panels import ChainPanels
+from sbviz.widgets.bayes.parts import View, button, row
+from sbviz.widgets.bayes.stepper import MoveStepper, first_move
+from sbviz.widgets.explorer import source_of
+from sbviz.widgets.explorer.controls import named_sources
+from sbviz.widgets.lifetime import follow_notebook
+
+_FRAME_SECONDS = 0.3
+_DRAWING_SHARE = 0.2
+_STARTING = "Starting. The first time on a computer, the sampler is compiled."
+
+
+def explore_chains(
+    X: Any = "sinusoid",
+    y: Any = None,
+    *,
+    target: str | None = None,
+    seed: int | None = None,
+    n_jobs: int = 1,
+    start: bool = False,
+    **settings: Any,
+) -> "ChainExplorer":
+    """Watch chains of Bayesian trees, which use every row.
+
+    Give inputs and a target, a file, a data set's name, or a fitted BayesianTreeRegressor or its
+    run. `start` presses Run. Further keywords are those of BayesianTreeRegressor.
+    """
+    if isinstance(run := getattr(X, "run_", X), ChainRun):
+        if settings or (seed, target) != (None, None) or y is not None:
+            raise InputError("A run brings its own data and settings. Change them in the view.")
+    else:
+        data = source_of(X, y, target, 0.0, named_sources(0.0)).rows(0)
+        run = ChainRun(data, Settings.checked(**settings), seed or 0, n_jobs)
+    explorer = ChainExplorer(run)
+    if start:
+        explorer.start()
+    return explorer
+
+
+def _choice(label: str, options: dict[str, Any], value: Any) -> ipywidgets.Dropdown:
+    if value not in options.values():
+        options = {"as given": value} | options
+    return ipywidgets.Dropdown(options=options, value=value, description=label)
+
+
+class ChainExplorer(View):
+    """Made by `explore_chains`. One thread runs and draws; the buttons only queue requests."""
+
+    def __init__(self, run: ChainRun) -> None:
+        self.run, settings = run, run.settings
+        self.stepper: MoveStepper | None = None
+        self._requests: deque[Callable[[], object]] = deque()
+        self._events: Iterator[Stretch] | None = None
+        self._is_stale, self._next_turn, self._next_drawing = True, 0.0, 0.0
+        self._background = Background(self._work, self._fail)
+
+        self.choices = {
+            "leaf": _choice("Leaves", {leaf: leaf for leaf in LEAVES}, settings.leaf),
+            "prior": _choice(
+                "Prior", {name: make() for name, make in PRIORS.items()}, settings.prior
+            ),
+            "mix": _choice("Moves", {name: Settings(mix=name).mix for name in MIXES}, settings.mix),
+            "tempering": ipywidgets.Checkbox(
+                settings.tempering, description="Tempering", indent=False
+            ),
+        }
+        for control in self.choices.values():
+            control.observe(lambda _: self.reset(), "value")
+        self.full_speed = ipywidgets.Checkbox(description="Full speed", indent=False)
+        controls = row(
+            button("Run", self.start, "Run to the end"),
+            button("Pause", self.pause, "Stop here"),
+            button("Step", self.step, "One stretch of moves in each chain"),
+            button("Reset", self.reset, "Start again from single leaves"),
+            self.full_speed,
+            *self.choices.values(),
+        )
+        self._status = ipywidgets.HTML().add_class("sb-status")
+        self._error, self._moves = ipywidgets.HTML(), ipywidgets.VBox()
+        self.panels = ChainPanels(run, partial(self._submit, self._redraw))
+        self.tabs = ipywidgets.Tab([self.panels, self._moves], titles=("Chains", "One move"))
+        self.tabs.observe(lambda _: self._submit(self._open_tab), "selected_index")
+        super().__init__(controls, self._error, self._status, self.tabs)
+        follow_notebook(self)
+        self._background.wake()
+
+    def start(self) -> None:
+        self._submit(self._start)
+
+    def pause(self) -> None:
+        self._submit(self._stop)
+
+    def step(self) -> None:
+        """Make one stretch of moves in each chain."""
+        self._submit(self._start, self._turn, self._stop, self._open_tab)
+
+    def reset(self) -> None:
+        """Start again, with the settings that the controls show."""
+        self._submit(self._reset)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until the chains have stopped and are drawn. False if the time ran out first."""
+        return self._background.wait(timeout)
+
+    def _submit(self, *requests: Callable[[], object]) -> None:
+        self._requests.extend(requests)
+        self._background.wake()
+
+    def _start(self) -> None:
+        self._error.value, self._events = "", self.run.advance()
+
+    def _stop(self) -> None:
+        self._events = None
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._is_stale, self._next_drawing = True, 0.0
+
+    def _reset(self) -> None:
+        self._stop()
+        chosen = {name: control.value for name, control in self.choices.items()}
+        old, self._error.value = self.run, ""
+        if chosen["leaf"] != old.settings.leaf:
+            chosen["moves"] = (
+                None  # a number that suits one kind of leaf may take hours with another
+            )
+        self.run = ChainRun(old.data, replace(old.settings, **chosen), old.seed, old.n_jobs)
+        self.tabs.selected_index = 0
+
+    def _turn(self) -> None:
+        if not self.run.events:
+            self._status.value = f'<span class="sb-busy">{_STARTING}</span>'
+        if not list(islice(self._events or (), self.run.settings.chains)):
+            self._stop()
+        self._is_stale = True
+
+    def _open_tab(self) -> None:
+        if self.tabs.selected_index != 1 or (self.stepper and self.stepper.move.run is self.run):
+            return
+        if not self.run.events:
+            self._start()
+            self._turn()
+        self._stop()
+        old, self.stepper = self.stepper, MoveStepper(first_move(self.run))
+        self._moves.children = [self.stepper]
+        if old:
+            old.close()
+
+    def _work(self) -> float | None:
+        if self.comm is None:
+            self._events = None
+            return None
+        while self._requests:
+            self._requests.popleft()()
+        if self._events and (self.full_speed.value or time.monotonic() >= self._next_turn):
+            self._next_turn = time.monotonic() + _FRAME_SECONDS
+            self._turn()
+        if self._is_stale and (started := time.monotonic()) >= self._next_drawing:
+            self._draw()
+            cost = time.monotonic() - started
+            hurried = max(cost / _DRAWING_SHARE, _FRAME_SECONDS)
+            self._next_drawing = started + (hurried if self.full_speed.value else 2 * cost)
+        if not self._events:
+            return None
+        return 0.0 if self.full_speed.value else max(self._next_turn - time.monotonic(), 0.0)
+
+    def _draw(self) -> None:
+        run, self._is_stale = self.run, False
+        self.panels.show(run, is_moving=self._events is not None)
+        state = "Running" if self._events else "Paused" if run.events else "Ready"
+        if run.moves_made == run.total_moves and not self._events:
+            state = "Finished"
+        self._status.value = f"{state}: <b>{run.moves_made:,}</b> of {run.total_moves:,} moves"
+
+    def _fail(self, error: Exception) -> None:
+        self._events, self._is_stale = None, False
+        self._requests.clear()
+        self._error.value, self._status.value = error_html(error), ""
