@@ -49,8 +49,9 @@ def study_curves_figure(
     for trace in (trace for traces, _, _ in panels.values() for trace in traces):
         trace["showlegend"] = "name" in trace and trace["legendgroup"] not in listed
         listed |= {trace["legendgroup"]} if trace["showlegend"] else set()
-    legend = {"xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
-    return _grid(list(panels.items()), 250, legend=legend | {"traceorder": "normal"})
+    above_titles = {"y": 1, "yref": "container", "yanchor": "top"} if len(panels) > 1 else {}
+    legend = {"xref": "container", "traceorder": "normal", **above_titles}
+    return _grid(list(panels.items()), 250, 56, legend=legend)
 
 
 def study_runs_figure(study: Study, measure: str = "seconds", *, datasets: Any = None) -> go.Figure:
@@ -70,7 +71,7 @@ def study_runs_figure(study: Study, measure: str = "seconds", *, datasets: Any =
         (title, _runs_panel(runs, measure, names, labelled=position % _COLUMNS == 0))
         for position, (title, runs) in enumerate(groups)
     ]
-    return _grid(panels, 100 + 24 * len(names), showlegend=False)
+    return _grid(panels, 100 + 24 * len(names), 26, showlegend=False)
 
 
 def _curves_panel(study: Study, runs: pd.DataFrame, measure: str, by: str) -> Panel:
@@ -162,15 +163,18 @@ def _value_axis(measure: str, shown: Sequence[float]) -> dict[str, Any]:
     title = title[0].upper() + title[1:]
     if measure == "nodes" or not shown:
         return axis(title, rangemode="tozero")
-    return axis(title, **log_scale(min(shown) / 1.1, max(shown) * 1.1))
+    least, most = min(shown) / 1.1, max(shown) * 1.1
+    if most < 3 * least:
+        return axis(title, range=[least, most], nticks=6)
+    return axis(title, minorloglabels="complete", **log_scale(least, most))
 
 
 def _label(name: str) -> str:
     return plot_text(shortened(name, _LONGEST_LABEL))
 
 
-def _grid(panels: Sequence[tuple[str, Panel]], row_height: int, **layout: Any) -> go.Figure:
-    """Panels in rows. Only those at the left and the bottom have axis titles."""
+def _grid(panels: Sequence[tuple[str, Panel]], row_height: int, top: int, **layout: Any) -> go.Figure:
+    """Panels in rows. Only those at the left and bottom have axis titles; a lone one, no name."""
     columns = max(1, min(len(panels), _COLUMNS))
     rows, traces, titles = max(1, math.ceil(len(panels) / columns)), [], []
     for position, (title, (own, x_axis, y_axis)) in enumerate(panels):
@@ -186,8 +190,8 @@ def _grid(panels: Sequence[tuple[str, Panel]], row_height: int, **layout: Any) -
     return new_figure(
         traces,
         grid=grid,
-        annotations=titles,
-        height=rows * row_height + 70,
-        margin={"t": 26 if "legend" not in layout else 56, "l": 8, "r": 8, "b": 8},
+        annotations=titles if len(panels) > 1 else [],
+        height=max(rows * row_height + 70, 360),
+        margin={"t": top if len(panels) > 1 else 8, "l": 8, "r": 16, "b": 8},
         **layout,
     )

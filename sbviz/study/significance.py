@@ -14,6 +14,7 @@ EXACT = 1e-10
 """Errors below this are rounding, so they count as equal."""
 _WORST = 1e300
 """Stands for an infinite error, so that two of them tie."""
+_MOST_ENUMERATED = 13
 _COLUMNS = ("dataset", "first", "second", "seeds", "p", "p_corrected", "better", "worse")
 
 
@@ -45,7 +46,11 @@ def _signed_rank_test(differences: Floats) -> tuple[float, bool]:
     from scipy.stats import rankdata, wilcoxon
 
     differences = differences[differences != 0]
-    if not len(differences):
-        return 1.0, False
-    signed_ranks = np.sign(differences) * rankdata(np.abs(differences))
-    return float(wilcoxon(differences).pvalue), bool(signed_ranks.sum() < 0)
+    ranks = rankdata(np.abs(differences))
+    observed = np.sign(differences) @ ranks
+    is_tied = len(set(ranks)) < len(ranks) or not len(ranks)
+    if is_tied and len(ranks) <= _MOST_ENUMERATED:
+        # scipy would also try every choice of signs, but takes over a second for each pair.
+        signs = 1 - 2 * (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1)
+        return float(np.mean(np.abs(signs @ ranks) >= abs(observed))), bool(observed < 0)
+    return float(wilcoxon(differences).pvalue), bool(observed < 0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import wilcoxon
 
 from sbviz.study.bands import band
 from sbviz.study.significance import seeds_needed
@@ -20,6 +21,13 @@ def test_p_values_are_exact_and_corrected_for_the_pairs():
     assert list(table.tests["p_corrected"]) == pytest.approx([6 / 2**8] * 3)
     assert table.best.loc["data"].to_dict() == {"a": True, "b": False, "c": False}
     assert list(table.medians.loc["data"]) == pytest.approx([45, 45.45, 45.9])
+
+
+@pytest.mark.parametrize("seeds", [3, 6, 9, 30])
+def test_tied_differences_get_the_p_values_of_scipy(seeds):
+    first, second = np.random.default_rng(seeds).integers([[1], [2]], [[5], [6]], (2, seeds))
+    tests = made_up({"a": first, "b": second}).table().tests
+    assert tests["p"][0] == pytest.approx(wilcoxon(first, second).pvalue)
 
 
 @pytest.mark.parametrize("algorithms", ["ab", "abc", "abcdefg"])
