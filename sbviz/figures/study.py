@@ -173,7 +173,9 @@ def _label(name: str) -> str:
     return plot_text(shortened(name, _LONGEST_LABEL))
 
 
-def _grid(panels: Sequence[tuple[str, Panel]], row_height: int, top: int, **layout: Any) -> go.Figure:
+def _grid(
+    panels: Sequence[tuple[str, Panel]], row_height: int, top: int, **layout: Any
+) -> go.Figure:
     """Panels in rows. Only those at the left and bottom have axis titles; a lone one, no name."""
     columns = max(1, min(len(panels), _COLUMNS))
     rows, traces, titles = max(1, math.ceil(len(panels) / columns)), [], []
