@@ -13,10 +13,14 @@ from sbviz.study.fitting import Algorithm, Baseline, Evolution
 from sbviz.study.naming import by_name
 
 PAPER_ALGORITHMS = ("sgp", "sgp+ls", "rdo", "rdo+ils", "rdo+ls", "rdo+xls", "rdo+ls+xls")
+_BAYESIAN_TREE = "sbviz.estimators:BayesianTreeRegressor"
 REGRESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "linear": ("sklearn.linear_model:LinearRegression", {}),
     "random-forest": ("sklearn.ensemble:RandomForestRegressor", {}),
     "gradient-boosting": ("sklearn.ensemble:HistGradientBoostingRegressor", {}),
+    "bayesian-tree": (_BAYESIAN_TREE, {}),
+    "bayesian-tree+linear": (_BAYESIAN_TREE, {"leaf": "linear"}),
+    "bayesian-tree+gp": (_BAYESIAN_TREE, {"leaf": "gp"}),
 }
 """The regressors that have a name, with their parameters. Each is imported only if it is used."""
 

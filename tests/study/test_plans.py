@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import sbviz
 from sbviz.budget import Budget
-from sbviz.study.algorithms import named_algorithms
+from sbviz.study.algorithms import REGRESSORS, named_algorithms
 from sbviz.study.datasets import named_datasets
 from sbviz.study.fitting import MOST_CURVE_POINTS
 from sbviz.study.store import Store
@@ -71,6 +71,11 @@ def test_every_form_of_a_data_set_gives_the_same_rows(tmp_path):
     assert list(sets) == ["bump", "plant", "data 3", "data 4"]
     alone = [named_datasets(entry, target="y") for entry in ((X, y), frame, file)]
     assert len({rows.digest() for each in (sets, *alone) for rows in each.values()}) == 1
+
+
+def test_each_named_regressor_is_another_one():
+    entries = named_algorithms(list(REGRESSORS), Budget(None, None)).values()
+    assert len({repr(entry.estimator) for entry in entries}) == len(REGRESSORS)
 
 
 def test_text_settings_and_estimators_are_one_algorithm():
