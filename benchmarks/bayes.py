@@ -35,7 +35,7 @@ def problems():
 
 def r(*arguments, folder=None):
     command = ["Rscript", *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def tgp(X, y, model, rounds, min_leaf, seed=0, trace=False):
@@ -92,6 +92,7 @@ def gp_leaves():
         llvmlite.binding.add_symbol(f"sbviz_{routine}", address)
     print(f"\nGP leaves, both on {libraries[1]}. A round of sbviz has a tree move too.")
     cases, rows = problems(), {}
+    del cases["duplicated"]  # btgp refuses inputs that are not of full rank
     cases["friedman"] = tuple(part[:200] for part in cases["friedman"])
     ours(*cases["sinusoid"], leaf="gp", moves=4)
     for name, (X, y) in cases.items():

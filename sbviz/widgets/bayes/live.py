@@ -20,6 +20,7 @@ from sbviz.widgets.background import Background, error_html
 from sbviz.widgets.bayes.panels import ChainPanels
 from sbviz.widgets.bayes.parts import View, button, row
 from sbviz.widgets.bayes.stepper import MoveStepper, first_move
+from sbviz.widgets.echo import Echo
 from sbviz.widgets.explorer import source_of
 from sbviz.widgets.explorer.controls import named_sources
 from sbviz.widgets.lifetime import follow_notebook
@@ -94,12 +95,13 @@ class ChainExplorer(View):
             self.full_speed,
             *self.choices.values(),
         )
-        self._status = ipywidgets.HTML().add_class("sb-status")
+        self._status = ipywidgets.HTML().add_class("sb-run-status")
         self._error, self._moves = ipywidgets.HTML(), ipywidgets.VBox()
         self.panels = ChainPanels(run, partial(self._submit, self._redraw))
         self.tabs = ipywidgets.Tab([self.panels, self._moves], titles=("Chains", "One move"))
         self.tabs.observe(lambda _: self._submit(self._open_tab), "selected_index")
-        super().__init__(controls, self._error, self._status, self.tabs)
+        self._echo = Echo()
+        super().__init__(self._echo, controls, self._error, self._status, self.tabs)
         follow_notebook(self)
         self._background.wake()
 
@@ -174,7 +176,9 @@ class ChainExplorer(View):
         if self._events and (self.full_speed.value or time.monotonic() >= self._next_turn):
             self._next_turn = time.monotonic() + _FRAME_SECONDS
             self._turn()
-        if self._is_stale and (started := time.monotonic()) >= self._next_drawing:
+        page_is_behind = self._events is not None and self._echo.is_awaited
+        started = time.monotonic()
+        if self._is_stale and started >= self._next_drawing and not page_is_behind:
             self._draw()
             cost = time.monotonic() - started
             hurried = max(cost / _DRAWING_SHARE, _FRAME_SECONDS)
@@ -190,6 +194,7 @@ class ChainExplorer(View):
         if run.moves_made == run.total_moves and not self._events:
             state = "Finished"
         self._status.value = f"{state}: <b>{run.moves_made:,}</b> of {run.total_moves:,} moves"
+        self._echo.ping()
 
     def _fail(self, error: Exception) -> None:
         self._events, self._is_stale = None, False
