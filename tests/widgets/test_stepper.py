@@ -102,3 +102,18 @@ def test_the_sliders_reach_the_best_scaling():
     best.click()
     assert (a.value, b.value) == pytest.approx((1, 2))
     assert "360</b>: no other" in error.value
+
+
+def test_a_member_opens_when_the_best_tree_has_no_ancestry():
+    example = worked_example()
+    data = sbviz.Data.from_arrays(example.X, example.X[:, 0])
+    settings = sbviz.Settings.for_algorithm(
+        "sgp", population_size=2, operator_rates={"mutation": 1}
+    )
+    run = sbviz.Run(data, settings, seed_formulas=["x0", "x0"])
+    list(run.advance(1))
+    with pytest.raises(sbviz.InputError, match="first population"):
+        sbviz.step_through(run)
+    stepper = sbviz.step_through(run.variation(1, 1 - run.events[1].best_index), run=run)
+    assert stepper.ancestry.earlier.disabled
+    stepper.close()

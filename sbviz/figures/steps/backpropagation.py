@@ -32,7 +32,7 @@ def backpropagation_steps(scene: Scene, line: int, goal: str) -> list[Step]:
     return steps
 
 
-def working(scene: Scene, row: int, depth: int, is_now: bool = True) -> str:
+def working(scene: Scene, row: int, depth: int) -> str:
     """One row's arithmetic from the root down to a depth."""
     variation, score = scene.variation, scene.parent.score
     label, sum_ = "the root should give", words.wish(variation.desired_along_path[0][row])
@@ -48,7 +48,7 @@ def working(scene: Scene, row: int, depth: int, is_now: bool = True) -> str:
         label = f"undo {scene.labels[inversion.node]}"
         lines.append((label, f"still {result}" if is_free else f"{sum_} {sign} {result}"))
     return scene.row_heading(row) + "".join(
-        words.sum_line(*line, is_now and at == depth) for at, line in enumerate(lines)
+        words.sum_line(*line, at == depth) for at, line in enumerate(lines)
     )
 
 
@@ -167,7 +167,7 @@ def _check(scene: Scene, picks: Picks) -> Frame:
     variation, row = scene.variation, scene.row(picks)
     depth = len(variation.desired_along_path) - 1
     comparison = desired_at(scene, depth, "d, desired")
-    drawing, note = path_drawing(scene, row, depth, {}), working(scene, row, depth, is_now=False)
+    drawing, note = path_drawing(scene, row, depth, {}), working(scene, row, depth)
     return scene.frame(picks, _verdict(scene, comparison), drawing, comparison, note=note)
 
 

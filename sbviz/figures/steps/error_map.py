@@ -12,7 +12,7 @@ from sbviz.figures.tree import ColourScale, Role
 from sbviz.runs import Variation
 
 _LISTED_NODES = 40
-_IMPROVES = Role("improves", "library", "hexagon", heavy=True)
+_IMPROVES = Role("improves", "library", "hexagon")
 _RETURNS = Role("parent returns", "problem", "box", dashed=True)
 
 

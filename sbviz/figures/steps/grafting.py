@@ -126,8 +126,8 @@ def _outcome(scene: Scene) -> str:
         return f"{done}: the {name} <b>stays at {new}</b>. The offspring is kept all the same."
     if after < before:
         return (
-            f"{done}: the {name} <b>falls from {old} to {new}</b>. Nothing checks that it does: "
-            "other offspring come out worse than their parents."
+            f"{done}: the {name} <b>falls from {old} to {new}</b>. There is no acceptance "
+            "test, though: other offspring come out worse than their parents."
         )
     return (
         f"{done}: the {name} {mark('problem', f'rises from {old} to {new}')}. There is no "

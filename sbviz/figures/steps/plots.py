@@ -108,7 +108,7 @@ def comparison_plot(
     ringed = desired if (has_one_input and np.isfinite(desired[at])) or not values else values[-1]
     x_title = names[0] if has_one_input else comparison.name
     return new_figure(
-        [*traces, _ring(x[at], ringed[at], picked)],
+        [*traces, _ring(x[at], ringed[at], picked, x[at] > np.mean(x_range))],
         xaxis=axis(_short(x_title), range=x_range, automargin=False),
         yaxis=axis("" if has_one_input else "output", range=y_range, automargin=False),
         margin={"l": 36 if has_one_input else 52, "b": 40, "t": 26, "r": 8},
@@ -157,13 +157,13 @@ def _special_rows(x: Floats, desired: Floats, y_range: list[float]) -> list[Trac
     return traces
 
 
-def _ring(x: float, y: float, row: int) -> Trace:
+def _ring(x: float, y: float, row: int, is_on_the_right: bool) -> Trace:
     return {
         "x": [float(x)],
         "y": [float(y)],
         "mode": "markers+text",
         "text": [f"row {row + 1}"],
-        "textposition": "middle right",
+        "textposition": "middle left" if is_on_the_right else "middle right",
         "cliponaxis": False,
         "marker": {"symbol": "square-open", "size": 22, "color": colour("ink")},
         "hoverinfo": "skip",
