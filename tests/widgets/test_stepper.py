@@ -114,6 +114,7 @@ def test_a_member_opens_when_the_best_tree_has_no_ancestry():
     list(run.advance(1))
     with pytest.raises(sbviz.InputError, match="first population"):
         sbviz.step_through(run)
-    stepper = sbviz.step_through(run.variation(1, 1 - run.events[1].best_index), run=run)
+    mutant = run.members(1).query("operator == 'mutation'").index[0]
+    stepper = sbviz.step_through(run.variation(1, mutant), run=run)
     assert stepper.ancestry.earlier.disabled
     stepper.close()
