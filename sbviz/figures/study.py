@@ -49,8 +49,8 @@ def study_curves_figure(
     for trace in (trace for traces, _, _ in panels.values() for trace in traces):
         trace["showlegend"] = "name" in trace and trace["legendgroup"] not in listed
         listed |= {trace["legendgroup"]} if trace["showlegend"] else set()
-    above_titles = {"y": 1, "yref": "container", "yanchor": "top"} if len(panels) > 1 else {}
-    legend = {"xref": "container", "traceorder": "normal", **above_titles}
+    above_titles = {"xref": "container", "y": 1, "yref": "container", "yanchor": "top"}
+    legend = {"traceorder": "normal"} | (above_titles if len(panels) > 1 else {})
     return _grid(list(panels.items()), 250, 56, legend=legend)
 
 
