@@ -11,7 +11,7 @@ import tempfile
 import time
 
 import sbviz
-from sbviz.study.algorithms import PAPER_ALGORITHMS
+from sbviz.gp.settings import PAPER_ALGORITHMS
 
 LEAST_SPEED_UP, MOST_OVERHEAD = 1.8, 0.05
 

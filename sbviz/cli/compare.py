@@ -55,8 +55,8 @@ def compare(
 
     The same command resumes a study that was stopped.
     """
+    from sbviz.gp.settings import PAPER_ALGORITHMS
     from sbviz.study import comparing
-    from sbviz.study.algorithms import PAPER_ALGORITHMS
     from sbviz.tables import TEST_SHARE
 
     warnings.simplefilter("ignore", comparing.IncompleteStudyWarning)

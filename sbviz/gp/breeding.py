@@ -1,16 +1,28 @@
 """The random choices of a generation, and the grafts that end it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.nodes import NONE, PLUS, TIMES, Records, descend, make, make_constant, replace
+from sbviz.gp.nodes import (
+    NONE,
+    PLUS,
+    TIMES,
+    Records,
+    descend,
+    make,
+    make_constant,
+    make_scaled,
+    replace,
+)
 from sbviz.gp.outputs import Scratch
 from sbviz.gp.random_trees import random_tree
 from sbviz.gp.scaling import SCALED, SHIFTED
 from sbviz.gp.tree import ARITY, Floats, Integers
 from sbviz.gp.variations import (
+    ADD_FACTOR,
+    ADD_TERM,
     AGX,
     CONSTANT_GRAFTED,
     CROSSED,
@@ -33,12 +45,18 @@ class Brood(NamedTuple):
 
     variations: Records
     depths: Integers
+    replaced_sizes: Integers
     subtrees: Integers
     """The node to be grafted, before any scaling, or `NONE`."""
 
     @staticmethod
     def allocate(size: int) -> "Brood":
-        return Brood(np.zeros(size, VARIATION), np.zeros(size, np.int64), np.full(size, NONE))
+        return Brood(
+            np.zeros(size, VARIATION),
+            np.zeros(size, np.int64),
+            np.zeros(size, np.int64),
+            np.full(size, NONE),
+        )
 
 
 class Walk(NamedTuple):
@@ -78,12 +96,24 @@ def _choose_node(
     return positions[at], depth, numbers[at]
 
 
+class Selection(NamedTuple):
+    costs: Floats
+    """The members' errors, or their logarithms if size counts too."""
+    sizes: Integers
+    pressures: Floats
+    """What a node may add to the cost. Each tournament draws one."""
+    tournament_size: int
+    elites: Integers
+
+
 @step
-def _tournament(errors: Floats, size: int, stream: Stream) -> int:
-    winner = below(stream, len(errors))
-    for _ in range(size - 1):
-        rival = below(stream, len(errors))
-        if errors[rival] < errors[winner]:
+def _tournament(selection: Selection, stream: Stream) -> int:
+    costs, sizes, pressures = selection.costs, selection.sizes, selection.pressures
+    pressure = pressures[below(stream, len(pressures))] if len(pressures) else 0.0
+    winner = below(stream, len(costs))
+    for _ in range(selection.tournament_size - 1):
+        rival = below(stream, len(costs))
+        if costs[rival] + pressure * sizes[rival] < costs[winner] + pressure * sizes[winner]:
             winner = rival
     return winner
 
@@ -93,9 +123,7 @@ def plan(
     nodes: Records,
     table: Records,
     roots: Integers,
-    errors: Floats,
-    elites: Integers,
-    tournament_size: int,
+    selection: Selection,
     rate_limits: Floats,
     grammar: Grammar,
     seed: int,
@@ -113,8 +141,8 @@ def plan(
         variation = brood.variations[slot]
         open_stream(stream, seed, generation, -1 - slot // 2)
         couple = (
-            _tournament(errors, tournament_size, stream),
-            _tournament(errors, tournament_size, stream),
+            _tournament(selection, stream),
+            _tournament(selection, stream),
         )
         draw, origin = uniform(stream), 0
         while draw >= rate_limits[origin]:
@@ -124,6 +152,7 @@ def plan(
         open_stream(stream, seed, generation, slot)
         chosen = _choose_node(nodes, roots[variation["parent"]], stream, walk.level)
         variation["node"], brood.depths[slot], variation["b"] = chosen[0], chosen[1], 1.0
+        brood.replaced_sizes[slot] = nodes[chosen[2]]["size"]
         if origin == CROSSOVER:
             donated = _choose_node(nodes, roots[variation["mate"]], stream, walk.level)
             variation["mate_node"], brood.subtrees[slot] = donated[0], donated[2]
@@ -132,12 +161,32 @@ def plan(
             brood.subtrees[slot] = random_tree(nodes, table, grammar, False, stream, scratch)
             variation["outcome"] = MUTATED
     open_stream(stream, seed, generation, len(roots))
-    for elite in elites:
+    for elite in selection.elites:
         variation = brood.variations[below(stream, len(roots))]
         while variation["origin"] == ELITISM:
             variation = brood.variations[below(stream, len(roots))]
         variation["origin"], variation["outcome"] = ELITISM, ELITE
         variation["parent"], variation["mate"], variation["node"] = elite, NONE, 0
+
+
+@step
+def grafted_subtree(
+    nodes: Records, table: Records, variation: Any, subtree: int, replaced: int, rules: Rules
+) -> int:
+    """What goes in at the node: the subtree under its scaling. `NONE` if the parent stays."""
+    outcome, a, b = variation["outcome"], variation["a"], variation["b"]
+    if outcome == CONSTANT_GRAFTED:
+        return make_constant(nodes, table, a)
+    if outcome != GRAFTED:
+        return subtree if outcome in (CROSSED, MUTATED) else NONE
+    if rules.scaling == SCALED:
+        subtree = make_scaled(nodes, table, a, b, subtree)
+    elif rules.scaling == SHIFTED:
+        subtree = make(nodes, table, PLUS, make_constant(nodes, table, a), subtree, 0.0)
+    if variation["origin"] in (ADD_TERM, ADD_FACTOR):
+        op = PLUS if variation["origin"] == ADD_TERM else TIMES
+        subtree = make(nodes, table, op, replaced, subtree, 0.0)
+    return subtree
 
 
 @kernel
@@ -152,25 +201,16 @@ def graft(
 ) -> None:
     """Put each subtree into its parent, under its scaling. Over a limit, the parent stays."""
     for slot in range(len(offspring)):
-        variation, subtree = brood.variations[slot], brood.subtrees[slot]
-        parent, outcome = roots[variation["parent"]], variation["outcome"]
-        offspring[slot] = parent
-        if outcome == CONSTANT_GRAFTED:
-            subtree = make_constant(nodes, table, variation["a"])
-        elif outcome not in (GRAFTED, CROSSED, MUTATED):
-            continue
-        scaling = rules.scaling if outcome == GRAFTED else 0
+        variation = brood.variations[slot]
+        offspring[slot] = parent = roots[variation["parent"]]
         depth = descend(nodes, parent, variation["node"], walk.path, walk.sides)
-        size = nodes[parent]["size"] - nodes[walk.path[depth]]["size"] + nodes[subtree]["size"]
-        height = depth + nodes[subtree]["height"]
-        if size + 2 * scaling > rules.max_nodes or height + scaling > rules.max_height:
+        replaced = walk.path[depth]
+        subtree = grafted_subtree(nodes, table, variation, brood.subtrees[slot], replaced, rules)
+        if subtree == NONE:
+            continue
+        size = nodes[parent]["size"] - nodes[replaced]["size"] + nodes[subtree]["size"]
+        if size > rules.max_nodes or depth + nodes[subtree]["height"] > rules.max_height:
             variation["outcome"] = TOO_LARGE
             continue
-        if scaling == SCALED:
-            b = make_constant(nodes, table, variation["b"])
-            subtree = make(nodes, table, TIMES, b, subtree, 0.0)
-        if scaling >= SHIFTED:
-            a = make_constant(nodes, table, variation["a"])
-            subtree = make(nodes, table, PLUS, a, subtree, 0.0)
         offspring[slot] = replace(nodes, table, walk.path, walk.sides, depth, subtree)
         variation["changed"] = offspring[slot] != parent

@@ -168,9 +168,13 @@ def descend_constants(
     root_weights: Floats,
     iterations: int,
     damping: float,
+    least_gain: float,
     tape: Tape,
 ) -> float:
-    """Improve the constants in `values`, and return the mean squared error. It never rises."""
+    """Improve the constants in `values`, and return the mean squared error. It never rises.
+
+    It stops early at a step that gains less than the share `least_gain`.
+    """
     count = _link(ops, tape.links)
     listed, change, before = tape.links[2, :count], tape.vectors[0], tape.vectors[1]
     error, is_stale = math.inf, True
@@ -186,7 +190,11 @@ def descend_constants(
         trial = _sweep(ops, values, inputs, y, root_weights, 0, tape)
         is_stale = trial < error
         if is_stale:
-            is_done, error, damping = trial > error * (1 - 1e-9), trial, max(damping / 10, 1e-14)
+            is_done, error, damping = (
+                trial > error * (1 - least_gain),
+                trial,
+                max(damping / 10, 1e-14),
+            )
         else:
             is_done, damping = damping > 1e6, damping * 10
             for at, node in enumerate(listed):
@@ -200,7 +208,7 @@ def fitted(tree: Tree, problem: Problem, iterations: int = 50) -> Tree:
     """The tree with the constants that give the least weighted error near its own."""
     ops, values, tape = tree.ops.copy(), tree.values.copy(), Tape.allocate(len(tree))
     rows = problem.inputs, problem.target.values, problem.basis[0]
-    descend_constants(ops, values, *rows, iterations, 1e-3, tape)
+    descend_constants(ops, values, *rows, iterations, 1e-3, 1e-9, tape)
     return Tree(ops, values)
 
 

@@ -24,6 +24,16 @@ def copy(source: Floats, target: Floats) -> None:
         target[i] = source[i]
 
 
+@step
+def on_numbers(op: int, left: float, right: float, lanes: Floats) -> float:
+    """A function of two numbers, computed in the first vectors of two rows."""
+    first, second = lanes[0, :LANES], lanes[1, :LANES]
+    fill(first, left)
+    fill(second, right)
+    apply(op, first, second, first)
+    return float(first[0])
+
+
 @viewing_step
 def operand(ops: Ops, values: Floats, node: int, inputs: Floats, own: Floats) -> Floats:
     """Where a node's output is: among the inputs, or in its own row of the stack."""

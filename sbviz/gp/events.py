@@ -9,7 +9,10 @@ from sbviz.gp.nodes import Records
 from sbviz.gp.tree import Tree
 from sbviz.gp.variations import OUTCOMES
 
-MEMBER = np.dtype([("train_nmse", "<f8"), ("a", "<f8"), ("b", "<f8"), ("nodes", "<i8")])
+MEMBER = np.dtype(
+    [("train_nmse", "<f8"), ("a", "<f8"), ("b", "<f8"), ("nodes", "<i8"), ("cost", "<f8")]
+)
+"""`cost` is what selection sees: the NMSE, raised for a tree that the guards distrust."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,9 @@ class Population:
     """Every member of a generation: enough to continue the run, or replay the next variations."""
 
     trees: Forest
+    """The members, then any fresh trees of their library."""
+    matches: Forest
+    """What each variation put in, before scaling. A stand-in leaf where that was no tree."""
     members: Records
     variations: Records
     """How each member was made from the generation before."""
@@ -26,7 +32,9 @@ class Population:
 
     @property
     def nbytes(self) -> int:
-        return self.trees.nbytes + self.members.nbytes + self.variations.nbytes
+        return (
+            self.trees.nbytes + self.matches.nbytes + self.members.nbytes + self.variations.nbytes
+        )
 
 
 @dataclass(frozen=True)

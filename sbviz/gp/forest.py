@@ -34,7 +34,7 @@ def _restore(stored: Records, nodes: Records, table: Records, numbers: Integers)
 
 
 @kernel
-def _unfold(stored: Records, root: int, ops: Ops, values: Floats, waiting: Integers) -> int:
+def unfold(stored: Records, root: int, ops: Ops, values: Floats, waiting: Integers) -> int:
     """Write a tree in prefix order and return its size, or 0 if the arrays are too short."""
     count, top, waiting[0] = 0, 0, root
     while top >= 0:
@@ -75,9 +75,9 @@ class Forest:
         return len(self.roots)
 
     def __getitem__(self, index: int) -> Tree:
-        ops, values = np.empty(MAX_NODES, np.int8), np.empty(MAX_NODES)
-        waiting = np.empty(MAX_HEIGHT + 2, np.int64)
-        size = _unfold(self.nodes, int(self.roots[index]), ops, values, waiting)
+        ops, values = np.empty(2 * MAX_NODES, np.int8), np.empty(2 * MAX_NODES)
+        waiting = np.empty(2 * MAX_HEIGHT, np.int64)
+        size = unfold(self.nodes, int(self.roots[index]), ops, values, waiting)
         return Tree(ops[:size], values[:size])
 
     @property

@@ -17,6 +17,7 @@ class Model:
     a: float
     b: float
     train_nmse: float
+    cost: float
 
 
 class Front:
@@ -31,9 +32,7 @@ class Front:
             return
         members = np.concatenate([population.members for population in populations])
         sizes = np.concatenate([[len(model.tree) for model in self.models], members["nodes"]])
-        errors = np.concatenate(
-            [[model.train_nmse for model in self.models], members["train_nmse"]]
-        )
+        errors = np.concatenate([[model.cost for model in self.models], members["cost"]])
         order = np.lexsort((errors, sizes))
         best_before = np.minimum.accumulate(np.concatenate([[np.inf], errors[order]]))[:-1]
         models = []
@@ -42,7 +41,7 @@ class Front:
             if at < len(self.models):
                 models.append(self.models[at])
             else:
-                error, a, b, _ = members[at - len(self.models)].item()
+                error, a, b, _, cost = members[at - len(self.models)].item()
                 which, index = divmod(at - len(self.models), len(populations[0].members))
-                models.append(Model(populations[which].trees[index], a, b, error))
+                models.append(Model(populations[which].trees[index], a, b, error, cost))
         self.models = models

@@ -112,9 +112,14 @@ def _reader(context: Any, builder: Any, kind: Any, operand: Any) -> Callable[[An
     array = context.make_array(kind)(context, builder, operand)
     is_one_vector = builder.icmp_signed("==", array.nitems, _INDEX(LANES))
     mask = builder.select(is_one_vector, _INDEX(0), _INDEX(-1))
-    return lambda row: Lanes(
-        builder, builder.load(vector_at(builder, array.data, builder.and_(row, mask)), align=8)
-    )
+
+    def read(row: Any) -> Lanes:
+        vector = builder.load(vector_at(builder, array.data, builder.and_(row, mask)), align=2)
+        return Lanes(
+            builder, vector if vector.type == _DOUBLES else builder.sitofp(vector, _DOUBLES)
+        )
+
+    return read
 
 
 def _store(builder: Any, vector: Any, pointer: Any) -> None:

@@ -53,7 +53,12 @@ def _list_candidates(nodes: Records, facts: Records, listed: Integers, keys: Flo
 
 @kernel
 def _merge(
-    nodes: Records, facts: Records, listed: Integers, scaling: int, starts: Integers
+    nodes: Records,
+    facts: Records,
+    listed: Integers,
+    scaling: int,
+    levels: Integers,
+    starts: Integers,
 ) -> None:
     """Strike out each candidate that an equal one makes needless, and count the rest by height."""
     for first in range(len(listed)):
@@ -72,19 +77,19 @@ def _merge(
                 better, worse = first, second
                 if is_preferred(nodes[other], nodes[one]):
                     better, worse = second, first
-                if nodes[listed[better]]["height"] <= nodes[listed[worse]]["height"]:
+                if levels[listed[better]] <= levels[listed[worse]]:
                     listed[worse] = NONE
         if listed[first] != NONE:
-            starts[nodes[listed[first]]["height"] + 1] += 1
+            starts[levels[listed[first]] + 1] += 1
 
 
 @kernel
-def _arrange(nodes: Records, facts: Records, listed: Integers, library: Library) -> None:
+def _arrange(levels: Integers, facts: Records, listed: Integers, library: Library) -> None:
     """Fill the library by height. Its `reaches` come in as the start of each height."""
     for number in listed:
         if number != NONE:
-            at, known = library.reaches[nodes[number]["height"]], facts[number]
-            library.reaches[nodes[number]["height"]] += 1
+            at, known = library.reaches[levels[number]], facts[number]
+            library.reaches[levels[number]] += 1
             library.nodes[at], library.code_rows[at] = number, known["code_row"]
             library.summaries[MEAN, at] = known["mean"]
             library.summaries[SPREAD, at] = known["spread"]
@@ -100,14 +105,18 @@ def candidates(nodes: Records, facts: Records, count: int) -> Integers:
 
 
 def build_library(
-    nodes: Records, facts: Records, count: int, scaling: int, max_height: int
+    nodes: Records, facts: Records, count: int, scaling: int, order: str, highest: int
 ) -> Library:
-    """The library of the first `count` nodes, with equal outputs merged."""
-    listed, starts = candidates(nodes, facts, count), np.zeros(max_height + 2, np.int64)
-    _merge(nodes, facts, listed, scaling, starts)
+    """The library of the first `count` nodes, with equal outputs merged.
+
+    It is sorted by `order`, "height" or "size", of which no candidate has more than `highest`.
+    """
+    listed, starts = candidates(nodes, facts, count), np.zeros(highest + 2, np.int64)
+    levels = nodes[order][:count].astype(np.int64)
+    _merge(nodes, facts, listed, scaling, levels, starts)
     starts = starts.cumsum()
     size = int(starts[-1])
     code_rows = np.zeros(size + CANDIDATE_TILE, np.int64)
     library = Library(np.empty(size, np.int64), code_rows, np.empty((4, size)), starts[:-1])
-    _arrange(nodes, facts, listed, library)
+    _arrange(levels, facts, listed, library)
     return library

@@ -34,7 +34,7 @@ NODE = np.dtype(
     align=True,
 )
 PLUS, MINUS, TIMES = op_of("+"), op_of("-"), op_of("*")
-_IS_AFFINE = np.array([[side in function.affine_in for side in (0, 1)] for function in FUNCTIONS])
+IS_AFFINE = np.array([[side in function.affine_in for side in (0, 1)] for function in FUNCTIONS])
 
 
 def new_table(capacity: int) -> NDArray[np.int32]:
@@ -74,15 +74,21 @@ def make(nodes: Records, table: Records, op: int, left: int, right: int, value: 
     node["size"] = 1 + first["size"] + (ARITY[op] - 1) * second["size"]
     node["height"] = 1 + max(first["height"], second["height"])
     if second["kind"] == FIXED:
-        node["kind"] = FIXED if first["kind"] == FIXED else AFFINE if _IS_AFFINE[op, 0] else VARYING
+        node["kind"] = FIXED if first["kind"] == FIXED else AFFINE if IS_AFFINE[op, 0] else VARYING
     else:
-        node["kind"] = AFFINE if first["kind"] == FIXED and _IS_AFFINE[op, 1] else VARYING
+        node["kind"] = AFFINE if first["kind"] == FIXED and IS_AFFINE[op, 1] else VARYING
     return int(table[-1] - 1)
 
 
 @step
 def make_constant(nodes: Records, table: Records, value: float) -> int:
     return make(nodes, table, CONSTANT, NONE, NONE, value)
+
+
+@step
+def make_scaled(nodes: Records, table: Records, a: float, b: float, tree: int) -> int:
+    product = make(nodes, table, TIMES, make_constant(nodes, table, b), tree, 0.0)
+    return make(nodes, table, PLUS, make_constant(nodes, table, a), product, 0.0)
 
 
 @kernel

@@ -67,6 +67,8 @@ class Scratch(NamedTuple):
     waiting: Integers
     ones: Floats
     """One vector, of which every constant is a view."""
+    numbers: Floats
+    """Two more stacks beside `waiting`."""
 
     @staticmethod
     def allocate(length: int, max_nodes: int, max_height: int) -> "Scratch":
@@ -76,6 +78,7 @@ class Scratch(NamedTuple):
             np.empty(max_nodes),
             np.empty(max_height + 5, np.int64),
             np.ones(LANES),
+            np.empty((2, max_height + 5)),
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sbviz.compiling import kernel
-from sbviz.gp.evaluation import fill
+from sbviz.gp.evaluation import on_numbers
 from sbviz.gp.forest import Forest
 from sbviz.gp.lanes import LANES, aligned_empty, padded
 from sbviz.gp.nodes import (
@@ -23,7 +23,6 @@ from sbviz.gp.nodes import (
     unwrap,
 )
 from sbviz.gp.outputs import COMPUTE, FACTS, MEASURE, SCORE, UNKNOWN, Store
-from sbviz.gp.rowwise import apply
 from sbviz.gp.tree import INPUT, Floats, Integers, Tree
 
 CACHE_BYTES = 2 * 2**30
@@ -74,10 +73,8 @@ def _move_facts(
             fresh["code_row"], fresh["state"], fresh["error"] = NONE, UNKNOWN, np.nan
             fresh["chores"] = 0
             if node["kind"] == FIXED and node["op"] >= 0:
-                fill(lanes[0], nodes[node["left"]]["value"])
-                fill(lanes[1], nodes[node["right"]]["value"])
-                apply(node["op"], lanes[0], lanes[1], lanes[0])
-                node["value"] = lanes[0, 0]
+                left, right = nodes[node["left"]]["value"], nodes[node["right"]]["value"]
+                node["value"] = on_numbers(node["op"], left, right, lanes)
     return rows, code_rows
 
 
@@ -88,6 +85,7 @@ def _list_needs(
     cached_from: int,
     measured_to: int,
     library_height: int,
+    library_nodes: int,
     least_kind: int,
     needs: Integers,
 ) -> tuple[int, int]:
@@ -102,7 +100,11 @@ def _list_needs(
         if facts[base]["row"] == NONE and node["kind"] != FIXED and base >= cached_from:
             rows += not facts[base]["chores"] & COMPUTE
             facts[base]["chores"] |= COMPUTE
-        fits = (node["height"] <= library_height) & (node["kind"] >= least_kind)
+        fits = (
+            (node["height"] <= library_height)
+            & (node["size"] <= library_nodes)
+            & (node["kind"] >= least_kind)
+        )
         code_rows += fits & (known["code_row"] == NONE) & (number < measured_to)
     return rows, code_rows
 
@@ -184,14 +186,22 @@ class Pool:
         self._known = count
         return numbers[roots]
 
-    def assign_chores(self, members: Integers, library_height: int, with_affine: bool) -> Integers:
+    def introduce(self) -> None:
+        """Let the outputs of the newest nodes be read, though they are not cached."""
+        numbers, unused = np.arange(len(self)), np.empty((2, 1), np.int64)
+        _move_facts(self.nodes, self.facts, numbers, self._known, unused, np.empty((2, LANES)))
+        self._known = len(self)
+
+    def assign_chores(
+        self, members: Integers, library_height: int, library_nodes: int, with_affine: bool
+    ) -> Integers:
         """After `keep`, list the nodes that need an output, a code or an error.
 
         If any are pinned, only those get codes.
         """
         nodes, facts = self.nodes[: len(self)], self.facts[: len(self)]
         needs = np.empty((2, len(self) + 1), np.int64)
-        limits = self.pinned, self.pinned or len(self), library_height
+        limits = self.pinned, self.pinned or len(self), library_height, library_nodes
         rows, codes = _list_needs(nodes, facts, *limits, AFFINE if with_affine else VARYING, needs)
         count = _assign_chores(
             facts, needs, self._cache.lend(rows), self._codes.lend(codes), members

@@ -9,7 +9,7 @@ from sbviz.errors import InputError
 from sbviz.gp.codes import code_basis
 from sbviz.gp.lanes import padded
 from sbviz.gp.scaling import Target, moments
-from sbviz.gp.tree import Floats
+from sbviz.gp.tree import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,14 @@ class Problem:
     X: Floats
     y: Floats
     weights: Floats | None = None
+    ranges: Floats | None = None
+    """The least and greatest value of each input, if these rows are a sample of more."""
+    sources: Integers | None = None
+    """If some inputs are standardised copies, the column that each input comes from."""
+
+    @cached_property
+    def box(self) -> Floats:
+        return np.array([self.X.min(0), self.X.max(0)]) if self.ranges is None else self.ranges
 
     @cached_property
     def target(self) -> Target:
@@ -43,6 +51,11 @@ class Problem:
     def error_scale(self) -> float:
         """What NMSE divides by: the variance of y, or for a constant y its square (1 for 0)."""
         return self.target.variance or self.target.mean**2 or 1.0
+
+    @cached_property
+    def exact_nmse(self) -> float:
+        """An NMSE that rounding alone explains. Below it, all fits are equally good."""
+        return 100 * (1e-20 + 1e-28 * self.target.mean**2 / self.error_scale)
 
     def nmse(self, predictions: Floats) -> float:
         """100 × MSE / var(y). It is infinite if a prediction is undefined."""

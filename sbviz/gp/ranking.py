@@ -47,6 +47,8 @@ def _leaders(
     bounds = distances * (1 - 1e-6)
     tree = nearest_tree(engine.pool.store, nodes, bounds, query, scaling, engine.scratches[0])
     winner = tree_or_constant(tree, query, scaling)[0]
+    if replay.case.settings.is_weighted and scaling == SCALED:  # it also counts size
+        winner = replay.choose().subtrees[0]
     # In single precision, distances that differ by rounding alone are ties.
     with np.errstate(over="ignore"):
         order = np.lexsort((engine.pool.nodes["size"][nodes], distances.astype(np.float32)))
@@ -61,10 +63,8 @@ def rank(replay: Replay, query: Target, count: int) -> Ranking:
     """The `count` nearest trees each way. Outputs that are equal only when scaled stay apart."""
     rules, case = replay.engine.rules, replay.case
     fitted = rules.scaling or SCALED
-    library = replay.library(UNSCALED)
-    room = rules.max_height - int(case.parent.depths[case.node])
-    plain_nodes = library.nodes[: library.reaches[room]]
-    scaled_nodes = library.nodes[: library.reaches[room - fitted] if room >= fitted else 0]
+    library = replay.library(SCALED if case.settings.is_weighted else UNSCALED)
+    plain_nodes, scaled_nodes = replay.reach(library, UNSCALED), replay.reach(library, fitted)
     plain, scaled = (replay.fit_each(plain_nodes, query, way) for way in (UNSCALED, fitted))
     _, value, _, distance = best_constant(query, UNSCALED)
     constant = Candidate(Tree.constant(value), distance, query.mean, 0.0, query.variance, True)

@@ -181,6 +181,7 @@ def find_matches(
     roots: Integers,
     brood: Brood,
     slots: Integers,
+    reaches: Integers,
     target: Target,
     basis: Floats,
     rules: Rules,
@@ -198,7 +199,7 @@ def find_matches(
             if rules.scale_target and store.facts[roots[variation["parent"]]]["b"] == 0:
                 variation["outcome"] = CONSTANT_PARENT
                 continue
-            found, depth = desire(
+            found, _ = desire(
                 store,
                 roots,
                 brood.variations,
@@ -212,8 +213,7 @@ def find_matches(
             if found == HAS_IMPOSSIBLE_ROW:
                 variation["outcome"] = IMPOSSIBLE_ROW
                 continue
-            height = rules.max_height - depth - rules.scaling
-            query["reach"] = library.reaches[height] if height >= 0 else 0
+            query["reach"] = reaches[slot]
             query["slot"], query["has_free_rows"] = slot, found != PLAIN
             coded = _prepare(batch, count, coded, target, basis, rules.scaling)
             count += 1

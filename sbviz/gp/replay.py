@@ -7,29 +7,31 @@ import numpy as np
 
 from sbviz.budget import whole_number
 from sbviz.compiling import kernel
+from sbviz.gp.auto_engine import AutoEngine, engine_type
 from sbviz.gp.backpropagation import HAS_FREE_ROWS, HAS_IMPOSSIBLE_ROW
 from sbviz.gp.breeding import Brood
-from sbviz.gp.engine import Engine
 from sbviz.gp.forest import Forest
-from sbviz.gp.library import Library, build_library
+from sbviz.gp.library import Library
 from sbviz.gp.nodes import NONE
 from sbviz.gp.outputs import UNUSABLE, Scratch, Store
 from sbviz.gp.problem import Problem
 from sbviz.gp.rdo import desire, leave_out_free_rows
 from sbviz.gp.scaling import Target, moments
 from sbviz.gp.search import best_constant, match_node
-from sbviz.gp.settings import Settings
+from sbviz.gp.settings import SEARCHING, WEIGHTED_OPERATORS, Settings
 from sbviz.gp.tree import CONSTANT, Floats, Integers, Tree
 from sbviz.gp.variations import (
     AGX,
     CONSTANT_GRAFTED,
     CROSSED,
     CROSSOVER,
+    CUT,
     GRAFTED,
     MUTATED,
     ORIGINS,
     OUTCOMES,
 )
+from sbviz.gp.weighting import DESIRED, WEIGHTS, weigh
 
 Shelf = Forest | tuple[Tree, ...]
 """A library's source: every subtree of a population, or exactly some trees."""
@@ -69,6 +71,8 @@ class Result:
     b: float
     offspring: Tree
     score: Score
+    draft: Tree | None
+    """Where constants are tuned: the tidy offspring before that, under its root scaling."""
 
 
 @kernel
@@ -81,13 +85,19 @@ def _fit_each(
         )
 
 
+_weigh = kernel(weigh)
+
+
 class Replay:
     """An engine whose population is a case's parent, mate and subtree, and its library."""
 
     def __init__(self, case: Case) -> None:
+        case.settings.check_fits(case.parent)
         whole_number("node", case.node, 0, len(case.parent) - 1)
         self.case, self.origin = case, ORIGINS.index(case.operator)
-        self.engine = engine = Engine(case.problem, case.settings, searches=self.origin <= AGX)
+        self.engine = engine = engine_type(case.settings)(
+            case.problem, case.settings, searches=case.operator in SEARCHING
+        )
         # Absent trees are stood in for by the parent, so that each has a fixed index.
         trees = [case.parent, case.mate or case.parent, case.subtree or case.parent]
         roots, shelf = engine.add_trees(trees), case.shelf or ()
@@ -103,14 +113,20 @@ class Replay:
         facts = pool.facts[: pool.pinned or len(pool)].copy()
         if isinstance(self.case.shelf, tuple):
             facts["state"][np.setdiff1d(np.arange(len(facts)), engine.roots[3:])] = UNUSABLE
-        return build_library(pool.nodes, facts, len(facts), scaling, engine.rules.max_height)
+        return engine.library_of(facts, scaling)
 
     def _brood(self, nodes: Integers) -> Brood:
         brood = Brood.allocate(len(nodes))
         variations = brood.variations
         variations["origin"], variations["mate"], variations["node"] = self.origin, 1, nodes
         brood.depths[:] = self.case.parent.depths[nodes]
+        brood.replaced_sizes[:] = self.case.parent.sizes[nodes]
         return brood
+
+    def reach(self, library: Library, scaling: int) -> Integers:
+        """The library's nodes that fit at the case's node."""
+        brood = self._brood(np.array([self.case.node]))
+        return library.nodes[: self.engine.reaches(library, brood, scaling)[0]]
 
     def score(self, index: int) -> Score:
         """Of the tree at this index of the engine's population."""
@@ -148,6 +164,8 @@ class Replay:
     @cached_property
     def query(self) -> Target | None:
         """What library search is asked for, or None if the variation ends before that."""
+        if self.case.operator in WEIGHTED_OPERATORS:
+            return self._weighted_query()
         if not self._trail or self._trail[-1][1] == HAS_IMPOSSIBLE_ROW:
             return None
         base, desired = self.case.problem.target, self._trail[-1][0].copy()
@@ -160,6 +178,18 @@ class Replay:
         is_finite = np.isfinite(mean + variance)
         return Target(desired, weights, anchor, mean, variance) if is_finite else None
 
+    def _weighted_query(self) -> Target | None:
+        engine, rows = self.engine, np.empty((3, self.engine.length))
+        given = engine.pool.store, engine.roots[0], self.case.node, self.origin
+        anchor, _ = _weigh(
+            *given, self.case.problem.target, engine.scratches[0], engine.walks[0], rows
+        )
+        if anchor == NONE:
+            return None
+        return Target(
+            rows[DESIRED], rows[WEIGHTS], anchor, *moments(rows[DESIRED], rows[WEIGHTS], anchor)
+        )
+
     def fit_each(self, nodes: Integers, query: Target, scaling: int) -> Floats:
         """A row of a, b and mean squared distance for each node."""
         fits = np.empty((len(nodes), 3))
@@ -169,11 +199,15 @@ class Replay:
     def trees(self, nodes: Integers) -> Forest:
         return self.engine.pool.forest(nodes)
 
-    def _choose(self) -> Brood:
+    def choose(self) -> Brood:
+        """The variation up to its graft."""
         engine, subtree = self.engine, self.case.subtree
         brood = self._brood(np.array([self.case.node]))
         variation, scaling = brood.variations[0], engine.rules.scaling
-        if self.origin > AGX:
+        if self.case.operator in WEIGHTED_OPERATORS:
+            brood.subtrees[0] = NONE if subtree is None or self.origin == CUT else engine.roots[2]
+            engine.find_matches(brood)
+        elif self.origin > AGX:
             variation["outcome"] = CROSSED if self.origin == CROSSOVER else MUTATED
             variation["b"], brood.subtrees[0] = 1.0, engine.roots[2]
         elif subtree is None or self.query is None:
@@ -190,16 +224,19 @@ class Replay:
 
     def perform(self) -> Result:
         """Do the variation. The offspring then becomes the population, so this comes last."""
-        engine, brood = self.engine, self._choose()
+        engine, brood = self.engine, self.choose()
         variation, subtree = brood.variations[0], None
         if variation["outcome"] == CONSTANT_GRAFTED:
             subtree = Tree.constant(variation["a"])
         elif brood.subtrees[0] != NONE:
             subtree = self.trees(brood.subtrees)[0]
+        draft = None
+        if isinstance(engine, AutoEngine) and (drafts := engine.draft(brood)).sizes[0]:
+            draft = Tree(drafts.ops[0, : drafts.sizes[0]], drafts.values[0, : drafts.sizes[0]])
         engine.adopt(engine.graft(brood))
         a, b = (np.nan, np.nan) if subtree is None else (variation["a"], variation["b"])
         offspring, outcome = self.trees(engine.roots)[0], OUTCOMES[variation["outcome"]]
-        return Result(outcome, subtree, float(a), float(b), offspring, self.score(0))
+        return Result(outcome, subtree, float(a), float(b), offspring, self.score(0), draft)
 
     def perform_everywhere(self) -> tuple[Floats, list[str]]:
         """The offspring's NMSE and the outcome for each node as the chosen one. It comes last."""
@@ -208,13 +245,3 @@ class Replay:
         engine.adopt(engine.graft(brood))
         errors = engine.errors * (100 / self.case.problem.error_scale)
         return errors, [OUTCOMES[outcome] for outcome in brood.variations["outcome"]]
-
-
-def mutation_subtree(
-    problem: Problem, settings: Settings, parents: Forest, seed: int, generation: int, slot: int
-) -> Tree:
-    """Draw again the random tree of a mutation. If it was too large, no offspring holds it."""
-    engine = Engine(problem, settings, searches=False)
-    engine.adopt(engine.add_forest(parents))
-    subtrees = engine.plan(seed, generation).subtrees
-    return engine.pool.forest(subtrees[slot : slot + 1])[0]

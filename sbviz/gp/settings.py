@@ -3,20 +3,26 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from sbviz.budget import whole_number
 from sbviz.errors import InputError, unknown_name
-from sbviz.gp.functions import op_of
+from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import Tree
 
-OPERATORS = ("rdo", "agx", "crossover", "mutation")
+WEIGHTED_OPERATORS = ("weighted rdo", "add term", "add factor", "wrap", "cut")
+OPERATORS = ("rdo", "agx", "crossover", "mutation", *WEIGHTED_OPERATORS)
+SEARCHING = ("rdo", "agx", "weighted rdo", "add term", "add factor")
+"""The operators that search a library."""
 SEARCH_SCALINGS = ("none", "shift", "linear")
 LIBRARIES = ("population", "static")
 
 MAX_POPULATION = 100_000
 MAX_NODES = 10_000
+MAX_TUNED_NODES = 2000
 MAX_HEIGHT = 100
 
 _STANDARD = {"operator_rates": {"crossover": 0.9, "mutation": 0.1}, "search_scaling": "none"}
@@ -29,8 +35,33 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "rdo+ls": {"search_scaling": "none"},
     "rdo+xls": _UNSCALED_ROOT,
     "rdo+ls+xls": {},
+    "auto": {
+        "generations": 100,
+        "population_size": 100,
+        "functions": ("+", "-", "*", "aq", "tanh"),
+        "constant_range": (-2, 2),
+        "initial_heights": (0, 2),
+        "max_height": 40,
+        "max_nodes": 90,
+        "elites": 12,
+        "operator_rates": {
+            "weighted rdo": 0.25,
+            "add term": 0.25,
+            "add factor": 0.15,
+            "wrap": 0.15,
+            "cut": 0.2,
+        },
+        "size_pressure": (0.0005, 0.05),
+        "fresh_trees": 200,
+        "library_nodes": 15,
+        "tuning_steps": 4,
+        "standardise": True,
+        "validation_share": 0.2,
+        "search_rows": 2000,
+    },
 }
 ALGORITHMS = tuple(_PRESETS)
+PAPER_ALGORITHMS = tuple(name for name in ALGORITHMS if name != "auto")
 
 
 @dataclass(frozen=True)
@@ -63,6 +94,20 @@ class Settings:
     library: str = "population"
     library_height: int | None = None
     """The height of a static library. By default, the greatest that keeps it small."""
+    size_pressure: tuple[float, float] = (0.0, 0.0)
+    """Each tournament draws from this range what a node costs, as a share of the error."""
+    fresh_trees: int = 0
+    """New small trees in each generation's library. This and the rest need weighted operators."""
+    library_nodes: int = MAX_NODES
+    """The size of the largest subtree in the library."""
+    tuning_steps: int = 0
+    """The most Levenberg-Marquardt steps on all constants of each offspring."""
+    standardise: bool = False
+    """Whether each input is also a terminal with mean 0 and standard deviation 1."""
+    validation_share: float = 0.0
+    """The share of rows kept from the search, to choose a model on."""
+    search_rows: int | None = None
+    """The most rows that the search uses."""
 
     @staticmethod
     def for_algorithm(name: str, **overrides: Any) -> "Settings":
@@ -75,7 +120,10 @@ class Settings:
             if parameter not in known:
                 raise unknown_name("parameter", parameter, known)
         given = {parameter: value for parameter, value in overrides.items() if value is not None}
-        return Settings(algorithm=key, **(_PRESETS[key] | given))
+        chosen = _PRESETS[key] | given
+        if "elites" not in given and isinstance(size := given.get("population_size"), Integral):
+            chosen["elites"] = max(min(chosen.get("elites", 1), int(size) // 4), 1)
+        return Settings(algorithm=key, **chosen)
 
     def __post_init__(self) -> None:
         size = whole_number("population_size", self.population_size, 2, MAX_POPULATION)
@@ -99,23 +147,83 @@ class Settings:
         for name, choices in (("search_scaling", SEARCH_SCALINGS), ("library", LIBRARIES)):
             if getattr(self, name) not in choices:
                 raise unknown_name(name, getattr(self, name), choices)
-        for name, value in checked.items():
+        for name, value in (checked | self._checked_extras()).items():
             object.__setattr__(self, name, value)
+        self._check_combination()
+
+    def _checked_extras(self) -> dict[str, Any]:
+        low, high = map(float, _pair("size_pressure", self.size_pressure))
+        if low < 0 or (high > 0 and low == 0):
+            raise InputError("size_pressure must be two numbers above 0, or (0, 0) for none.")
+        if not (_is_number(self.validation_share) and 0 <= self.validation_share <= 0.5):
+            raise InputError(
+                f"validation_share must be from 0 to 0.5, not {self.validation_share!r}."
+            )
+        rows = self.search_rows
+        return {
+            "size_pressure": (low, high),
+            "fresh_trees": whole_number("fresh_trees", self.fresh_trees, 0, MAX_POPULATION),
+            "library_nodes": whole_number("library_nodes", self.library_nodes, 1, MAX_NODES),
+            "tuning_steps": whole_number("tuning_steps", self.tuning_steps, 0, 1000),
+            "standardise": _switch("standardise", self.standardise),
+            "validation_share": float(self.validation_share),
+            "search_rows": None if rows is None else whole_number("search_rows", rows, 10),
+        }
+
+    def _check_combination(self) -> None:
+        if self.is_weighted:
+            whole_number("max_nodes", self.max_nodes, 5, MAX_TUNED_NODES)
+            if self.rate("rdo") or self.rate("agx"):
+                raise InputError(
+                    "operator_rates cannot mix 'rdo' or 'agx' with weighted operators."
+                )
+            fixed: tuple[str, ...] = ("scale_error", "scale_target", "search_scaling", "library")
+            reason = "with weighted operators, as in algorithm='auto'"
+        else:
+            fixed = (
+                "fresh_trees",
+                "tuning_steps",
+                "standardise",
+                "validation_share",
+                "search_rows",
+            )
+            reason = "without weighted operators. Use algorithm='auto'"
+        for name in fixed:
+            if getattr(self, name) != getattr(Settings, name):
+                raise InputError(f"{name} cannot be {getattr(self, name)!r} {reason}.")
 
     def rate(self, operator: str) -> float:
         return dict(self.operator_rates).get(operator, 0.0)
 
     def check_fits(self, tree: Tree) -> None:
-        if len(tree) > self.max_nodes or tree.height > self.max_height:
+        if len(tree) > self.max_tree_nodes or tree.height > self.max_height:
             raise InputError(
                 f"The formula has {len(tree)} nodes and height {tree.height}, but the limits are "
-                f"max_nodes={self.max_nodes} and max_height={self.max_height}. Raise them."
+                f"{self.max_tree_nodes} nodes (max_nodes={self.max_nodes}) and "
+                f"max_height={self.max_height}. Raise them."
             )
 
     @property
     def searches(self) -> bool:
         """Whether any operator in use needs a library."""
-        return self.rate("rdo") + self.rate("agx") > 0
+        return any(map(self.rate, SEARCHING))
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(map(self.rate, WEIGHTED_OPERATORS))
+
+    @property
+    def is_total(self) -> bool:
+        """Whether all its functions are defined everywhere."""
+        a, b = np.meshgrid([-1e3, 0.0, 1e3], [-1e3, 0.0, 1e3])
+        chosen = (FUNCTIONS[op_of(name)] for name in self.functions)
+        with np.errstate(all="ignore"):
+            return all(np.isfinite(one.value(*(a, b)[: one.arity])).all() for one in chosen)
+
+    @property
+    def max_tree_nodes(self) -> int:
+        """The limit below the root's scaling, which weighted operators count in `max_nodes`."""
+        return self.max_nodes - 4 * self.is_weighted
 
 
 def _switch(name: str, value: object) -> bool:
@@ -126,7 +234,7 @@ def _switch(name: str, value: object) -> bool:
 
 def _functions(names: object) -> tuple[str, ...]:
     if isinstance(names, str) or not isinstance(names, Iterable) or not (listed := list(names)):
-        raise InputError(f"functions must be a list of names such as ['+', '*'], not {names!r}.")
+        raise InputError(f"functions must be a list such as ['+', '*'], not {names!r}.")
     # Sorted, so that the order in which they are listed does not change a run.
     return tuple(dict.fromkeys(sorted(listed, key=op_of)))
 

@@ -8,7 +8,9 @@ from sbviz.gp.settings import OPERATORS
 from sbviz.gp.tree import Floats, Integers
 
 ORIGINS = (*OPERATORS, "elitism", "initial")
-RDO, AGX, CROSSOVER, MUTATION, ELITISM, INITIAL = range(len(ORIGINS))
+(RDO, AGX, CROSSOVER, MUTATION, WEIGHTED_RDO, ADD_TERM, ADD_FACTOR, WRAP, CUT, ELITISM, INITIAL) = (
+    range(len(ORIGINS))
+)
 
 OUTCOMES = (
     "grafted",  # a library tree replaced the node

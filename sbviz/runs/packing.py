@@ -36,7 +36,7 @@ _ANCESTOR = np.dtype(
         *((name, "<f8") for name in ("before", "after")),
     ]
 )
-_MODEL = np.dtype([(name, "<f8") for name in ("a", "b", "train_nmse")])
+_MODEL = np.dtype([(name, "<f8") for name in ("a", "b", "train_nmse", "cost")])
 _NO_MEMBER = (-1, -1)
 
 
@@ -77,23 +77,31 @@ def _pack_trees(name: str, trees: Sequence[Tree | None]) -> dict[str, NDArray[An
     }
 
 
+def _pack_forests(name: str, forests: Sequence[Forest]) -> dict[str, NDArray[Any]]:
+    return {
+        f"{name}_nodes": np.concatenate([forest.nodes for forest in forests]),
+        f"{name}_counts": np.array([len(forest.nodes) for forest in forests]),
+        f"{name}_roots": np.array([forest.roots for forest in forests]),
+    }
+
+
 def _pieces(array: NDArray[Any], sizes: NDArray[Any], part: str) -> list[NDArray[Any]]:
     is_list = sizes.dtype == np.int64 and sizes.ndim == array.ndim == 1
     require(is_list and (sizes >= 0).all() and sum(sizes.tolist()) == len(array), part)
     return np.split(array, sizes.cumsum())[:-1]
 
 
-def _optional_trees(arrays: Arrays, name: str, data: Data) -> list[Tree | None]:
+def _optional_trees(arrays: Arrays, name: str, n_inputs: int) -> list[Tree | None]:
     ops, values, sizes = (arrays[f"{name}_{part}"] for part in ("ops", "values", "sizes"))
     require(ops.dtype == np.int8 and values.dtype == np.float64, "trees")
     pieces = zip(_pieces(ops, sizes, "trees"), _pieces(values, sizes, "trees"), strict=True)
     trees = [Tree(*piece) or None for piece in pieces]
-    require(all(tree.is_well_formed(len(data.names)) for tree in trees if tree), "trees")
+    require(all(tree.is_well_formed(n_inputs) for tree in trees if tree), "trees")
     return trees
 
 
-def unpack_trees(arrays: Arrays, name: str, data: Data) -> list[Tree]:
-    trees = _optional_trees(arrays, name, data)
+def unpack_trees(arrays: Arrays, name: str, n_inputs: int) -> list[Tree]:
+    trees = _optional_trees(arrays, name, n_inputs)
     require(all(trees), "trees")
     return [tree for tree in trees if tree]
 
@@ -120,9 +128,8 @@ def pack(data: Data, record: Record, seed_trees: Sequence[Tree]) -> dict[str, ND
     arrays = pack_data(data)
     if kept:
         arrays |= {
-            "nodes": np.concatenate([population.trees.nodes for population in kept]),
-            "node_counts": np.array([len(population.trees.nodes) for population in kept]),
-            "roots": np.array([population.trees.roots for population in kept]),
+            **_pack_forests("trees", [population.trees for population in kept]),
+            **_pack_forests("matches", [population.matches for population in kept]),
             "members": np.array([population.members for population in kept]),
             "variations": np.array([population.variations for population in kept]),
         }
@@ -151,30 +158,37 @@ def unpack_data(description: Mapping[str, Any], arrays: Arrays) -> Data:
     return Data(X_train, y_train, X_test, y_test, weights, names, str(description["target"]))
 
 
-def _populations(arrays: Arrays, data: Data, size: int) -> list[Population]:
-    if "nodes" not in arrays:
+def _forests(arrays: Arrays, name: str, n_inputs: int, shape: tuple[int, ...]) -> list[Forest]:
+    roots = arrays[f"{name}_roots"]
+    nodes = _pieces(arrays[f"{name}_nodes"], arrays[f"{name}_counts"], "populations")
+    require(roots.ndim == 2 and len(nodes) == len(roots) == shape[0], "populations")
+    require(roots.shape[1] >= shape[1], "populations")
+    forests = [Forest(own.copy(), roots[at].copy()) for at, own in enumerate(nodes)]
+    require(all(forest.is_well_formed(n_inputs) for forest in forests), "populations")
+    return forests
+
+
+def _populations(arrays: Arrays, n_inputs: int, size: int) -> list[Population]:
+    if "members" not in arrays:
         return []
-    roots, members, variations = (arrays[name] for name in ("roots", "members", "variations"))
-    nodes = _pieces(arrays["nodes"], arrays["node_counts"], "populations")
-    require(roots.shape == members.shape == variations.shape == (len(nodes), size), "populations")
+    members, variations = arrays["members"], arrays["variations"]
+    require(members.shape == variations.shape and members.shape[1:] == (size,), "populations")
     require((members.dtype, variations.dtype) == (MEMBER, VARIATION), "populations")
     limits = {"parent": size, "mate": size, "origin": len(ORIGINS), "outcome": len(OUTCOMES)}
     for name, limit in limits.items():
         require(((variations[name] >= -1) & (variations[name] < limit)).all(), "variations")
-    populations = [
-        Population(Forest(own.copy(), roots[at].copy()), members[at].copy(), variations[at].copy())
-        for at, own in enumerate(nodes)
-    ]
-    require(all(one.trees.is_well_formed(len(data.names)) for one in populations), "populations")
-    return populations
+    trees, matches = (
+        _forests(arrays, name, n_inputs, members.shape) for name in ("trees", "matches")
+    )
+    return list(map(Population, trees, matches, map(np.copy, members), map(np.copy, variations)))
 
 
-def _ancestors(arrays: Arrays, data: Data) -> dict[Member, Ancestor]:
+def _ancestors(arrays: Arrays, n_inputs: int) -> dict[Member, Ancestor]:
     links = _unpack_links(arrays["ancestor_links"])
     parts = (
-        unpack_trees(arrays, "ancestor_parent", data),
-        _optional_trees(arrays, "ancestor_mate", data),
-        unpack_trees(arrays, "ancestor_subtree", data),
+        unpack_trees(arrays, "ancestor_parent", n_inputs),
+        _optional_trees(arrays, "ancestor_mate", n_inputs),
+        unpack_trees(arrays, "ancestor_subtree", n_inputs),
         _keywords(arrays["ancestors"], _ANCESTOR, "ancestors"),
     )
     require(all(len(part) == len(links) for part in parts), "ancestors")
@@ -185,12 +199,12 @@ def _ancestors(arrays: Arrays, data: Data) -> dict[Member, Ancestor]:
     }
 
 
-def unpack_record(arrays: Arrays, data: Data, settings: Settings, record: Record) -> None:
+def unpack_record(arrays: Arrays, n_inputs: int, settings: Settings, record: Record) -> None:
     """Fill an empty record."""
-    populations = _populations(arrays, data, settings.population_size)
+    populations = _populations(arrays, n_inputs, settings.population_size)
     numbers, bests = (
         _keywords(arrays["events"], _EVENT, "events"),
-        _optional_trees(arrays, "best", data),
+        _optional_trees(arrays, "best", n_inputs),
     )
     dropped = len(numbers) - len(populations)
     require(len(bests) == len(numbers) and dropped >= 0, "events")
@@ -202,9 +216,11 @@ def unpack_record(arrays: Arrays, data: Data, settings: Settings, record: Record
         best = bests[number] or events[-1].best
         events.append(Generation(number=number, best=best, population=population, **keywords))
     trees, scores = (
-        unpack_trees(arrays, "front", data),
+        unpack_trees(arrays, "front", n_inputs),
         _keywords(arrays["front"], _MODEL, "models"),
     )
     require(len(trees) == len(scores), "models")
     models = [Model(tree, **score) for tree, score in zip(trees, scores, strict=True)]
-    record.restore(events, _ancestors(arrays, data), _unpack_links(arrays["last_changes"]), models)
+    record.restore(
+        events, _ancestors(arrays, n_inputs), _unpack_links(arrays["last_changes"]), models
+    )

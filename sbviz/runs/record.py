@@ -14,7 +14,7 @@ from sbviz.gp.events import Generation, Population
 from sbviz.gp.front import Front, Model
 from sbviz.gp.nodes import NONE
 from sbviz.gp.tree import Integers, Tree
-from sbviz.gp.variations import CONSTANT_GRAFTED, GRAFTED
+from sbviz.gp.variations import CONSTANT_GRAFTED
 
 Member = tuple[int, int]
 """A generation's number and an index into its population."""
@@ -49,7 +49,7 @@ class Ancestor:
 
 
 class Record:
-    def __init__(self, budget_bytes: float, scaling_nodes: int) -> None:
+    def __init__(self, budget_bytes: float) -> None:
         self.events: list[Generation] = []
         self.first_kept = 0
         """The oldest generation whose population is kept."""
@@ -57,7 +57,7 @@ class Record:
         self.last_changes: dict[Member, Member | None] = {}
         """For the members up to `first_kept` that matter, the ancestor that made their tree."""
         self._front, self._front_to = Front(), 0
-        self._budget_bytes, self._scaling_nodes, self._bytes = budget_bytes, scaling_nodes, 0
+        self._budget_bytes, self._bytes = budget_bytes, 0
         self._shrink_at = budget_bytes
 
     def restore(
@@ -130,14 +130,12 @@ class Record:
         parents, population = self.population(generation - 1), self.population(generation)
         variation: Any = population.variations[index]
         node, parent = int(variation["node"]), int(variation["parent"])
-        start = node + (self._scaling_nodes if variation["outcome"] == GRAFTED else 0)
-        is_constant = variation["outcome"] == CONSTANT_GRAFTED
         return Ancestor(
             parents.trees[parent],
             None if variation["mate"] == NONE else parents.trees[variation["mate"]],
             Tree.constant(variation["a"])
-            if is_constant
-            else population.trees[index].subtree(start),
+            if variation["outcome"] == CONSTANT_GRAFTED
+            else population.matches[index],
             int(variation["origin"]),
             node,
             parent,
@@ -166,10 +164,11 @@ class Record:
         while excess > 0 and wanted < number:
             excess -= self.population(wanted).nbytes
             wanted += 1
-        size = len(self.population(number).members)
-        alive = np.arange(size)
+        latest = self.population(number)
+        alive = np.arange(len(latest.members))
+        affordable = latest.nbytes / (_OBJECT_BYTES + 2 * self.events[number].best.nbytes)
         # The lines of the last few generations have not merged yet, and would outweigh them.
-        while number > self.first_kept and (number > wanted or len(alive) > 2 + size // 25):
+        while number > self.first_kept and (number > wanted or len(alive) > max(affordable, 2)):
             parents = self.population(number).variations["parent"]
             number -= 1
             alive = np.union1d(parents[alive], self.events[number].best_index)

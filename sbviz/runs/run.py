@@ -7,25 +7,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from sbviz.budget import Budget, positive_number, whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
-from sbviz.gp.evaluation import evaluate
 from sbviz.gp.events import Generation
-from sbviz.gp.evolution import evolve, warm_up
+from sbviz.gp.evolution import evolve
 from sbviz.gp.nodes import NONE
-from sbviz.gp.problem import Problem
-from sbviz.gp.replay import Case, mutation_subtree
-from sbviz.gp.settings import SEARCH_SCALINGS, Settings
-from sbviz.gp.tree import Tree
-from sbviz.gp.variations import CROSSOVER, ELITISM, MUTATION, ORIGINS
+from sbviz.gp.replay import Case
+from sbviz.gp.settings import Settings
+from sbviz.gp.variations import ELITISM, ORIGINS
 from sbviz.runs import frames, packing
+from sbviz.runs.models import Models, finish, finishing_seconds, warm_up, with_root_scaling
 from sbviz.runs.record import Member, Record
 from sbviz.runs.variation import Place, Variation, as_tree
+from sbviz.runs.workspace import Workspace
 from sbviz.tables import Data
 
 RECORD_MEGABYTES = 256
@@ -63,10 +61,9 @@ class Run:
             raise InputError("There are more seed_formulas than population_size.")
         for tree in self.seed_trees:
             settings.check_fits(tree)
-        self._problem = Problem(data.X_train, data.y_train, data.weights)
-        self._held_out = Problem(data.X_test, data.y_test) if len(data.y_test) else None
-        scaling_nodes = 2 * SEARCH_SCALINGS.index(settings.search_scaling)
-        self._record = Record(self.record_megabytes * 1e6, scaling_nodes)
+        self.workspace = Workspace(data, settings, self.seed)
+        self._models: tuple[int, Models] | None = None
+        self._record = Record(self.record_megabytes * 1e6)
         self._lock = threading.RLock()
 
     def __repr__(self) -> str:
@@ -95,21 +92,23 @@ class Run:
         return self._advance(Budget(generations, max_seconds))
 
     def _advance(self, budget: Budget) -> Iterator[Generation]:
-        warm_up()
+        warm_up(self.settings)
         after = self.events[-1] if self.events else None
         start, started, last_seconds = after.number if after else 0, time.perf_counter(), 0.0
         events = evolve(
-            self._problem,
+            self.workspace.search,
             self.settings,
             self.seed,
-            held_out=self._held_out,
+            held_out=self.workspace.test or self.workspace.validation,
             threads=thread_count(self.n_jobs),
             seed_trees=self.seed_trees,
             after=after,
         )
         with closing(events):
             while after is None or budget.allows_another(
-                after.number - start, time.perf_counter() - started, last_seconds
+                after.number - start,
+                time.perf_counter() - started,
+                last_seconds + finishing_seconds(self.workspace, self.settings, last_seconds),
             ):
                 event = next(events)
                 with self._lock:
@@ -143,28 +142,38 @@ class Run:
             return min(reversed(events), key=lambda event: event.train_nmse)
         return events[whole_number("generation", generation, -len(events), len(events) - 1)]
 
-    def _formula(self, tree: Tree, a: float, b: float) -> Formula:
-        if self.settings.scale_error:
-            # 0 * tree would be undefined wherever the tree is.
-            tree = tree.scaled(a, b) if b else Tree.constant(a)
-        return Formula(tree, self.data.names)
+    def _finished(self) -> Models:
+        self._event(None)
+        with self._lock:
+            count, front = len(self.events), self._record.front.models
+        if self._models is None or self._models[0] != count:
+            self._models = count, finish(front, self.workspace, self.settings)
+        return self._models[1]
 
     def best(self, generation: int | None = None) -> Formula:
         """The run's model, or the best member of one generation, with the root's scaling."""
+        if generation is None and self.settings.is_weighted:
+            return self._finished().chosen
         event = self._event(generation)
-        return self._formula(event.best, event.a, event.b)
+        tree = with_root_scaling(event.best, event.a, event.b, self.settings)
+        return Formula(self.workspace.in_users_units(tree), self.data.names)
 
     @property
     def front(self) -> pd.DataFrame:
         """By size, each model that no smaller one matches on the training rows."""
-        with self._lock:
-            models = self._record.front.models
-        rows, held_out = [], self._held_out
-        for model in models:
-            formula = self._formula(model.tree, model.a, model.b)
-            error = held_out.nmse(evaluate(formula.tree, held_out.X)) if held_out else np.nan
-            rows.append((formula.n_nodes, model.train_nmse, error, formula))
-        return pd.DataFrame(rows, columns=["nodes", "train_nmse", "held_out_nmse", "formula"])
+        return self._finished().front.copy()
+
+    @property
+    def n_nodes(self) -> int:
+        """The size of `best()`, in which a standardised input counts as one node."""
+        return self._finished().nodes if self.settings.is_weighted else self.best().n_nodes
+
+    @property
+    def held_out_rows(self) -> str | None:
+        """What the held-out errors are measured on: "test" rows, "validation" rows, or none."""
+        return (
+            "test" if self.workspace.test else "validation" if self.workspace.validation else None
+        )
 
     def members(self, generation: int) -> pd.DataFrame:
         """A row for each member of a generation: its error, its size and how it was made."""
@@ -190,25 +199,30 @@ class Run:
                     "population, so no variation made it."
                 )
             parents = self._record.population(generation - 1).trees
-        _, _, parent, mate_index, node, mate_node, origin, *_ = recorded.item()
-        mate, subtree = None if mate_index == NONE else parents[mate_index], None
-        problem, settings = self._problem, self.settings
-        if origin == CROSSOVER and mate:
-            subtree = mate.subtree(mate_node)
-        elif origin == MUTATION:
-            subtree = mutation_subtree(problem, settings, parents, self.seed, generation, index)
+            matches = self._record.population(generation).matches
+        _, _, parent, mate, node, mate_node, origin, *_ = recorded.item()
+        is_random = ORIGINS[origin] in ("crossover", "mutation", "wrap")
         case = Case(
-            problem, settings, ORIGINS[origin], parents[parent], node, mate, subtree, parents
+            self.workspace.search,
+            self.settings,
+            ORIGINS[origin],
+            parents[parent],
+            node,
+            None if mate == NONE else parents[mate],
+            matches[index] if is_random else None,
+            parents,
         )
         place = Place(generation, index, parent, mate_node)
-        return Variation(case, self.data.names, self.data.target, place, known_match=subtree)
+        return Variation(
+            case, self.workspace.names, self.data.target, place, known_match=case.subtree
+        )
 
     def _change(self, member: Member) -> Variation:
         with self._lock:
             change = self._record.ancestor(*member)
             parents = self.events[member[0] - 1].population
         case = Case(
-            self._problem,
+            self.workspace.search,
             self.settings,
             ORIGINS[change.origin],
             change.parent,
@@ -218,7 +232,9 @@ class Run:
             parents.trees if parents else None,
         )
         place = Place(*member, change.parent_index, change.mate_node, parents is not None)
-        return Variation(case, self.data.names, self.data.target, place, known_match=change.subtree)
+        return Variation(
+            case, self.workspace.names, self.data.target, place, known_match=change.subtree
+        )
 
     def last_change(self, generation: int | None = None) -> Variation | None:
         """The variation that made a generation's best tree, or None if it is an initial one."""
@@ -248,7 +264,10 @@ class Run:
             packing.unpack_data(description, arrays),
             Settings(**description["settings"]),
         )
-        seeds = [Formula(tree, data.names) for tree in packing.unpack_trees(arrays, "seeds", data)]
+        seeds = [
+            Formula(tree, data.names)
+            for tree in packing.unpack_trees(arrays, "seeds", len(data.names))
+        ]
         run = cls(data, settings, description["seed"], 1, description["record_megabytes"], seeds)
-        packing.unpack_record(arrays, data, settings, run._record)
+        packing.unpack_record(arrays, len(run.workspace.names), settings, run._record)
         return run

@@ -12,7 +12,7 @@ from sbviz.gp.evaluation import node_outputs
 from sbviz.gp.functions import FUNCTIONS, Function
 from sbviz.gp.ranking import Candidate, Ranking, rank
 from sbviz.gp.replay import Case, Replay
-from sbviz.gp.settings import SEARCH_SCALINGS
+from sbviz.gp.settings import SEARCH_SCALINGS, SEARCHING, WEIGHTED_OPERATORS
 from sbviz.gp.tree import Floats, Tree
 
 RANKED = 8
@@ -86,10 +86,20 @@ class Variation:
         """What the prediction should be: y, or in AGX the midpoint of two predictions."""
         self.desired_along_path = replay.desired_along_path()
         """Desired of each node of `path`, up to the first with an impossible row."""
-        self.has_searched = replay.query is not None
+        query, rows = replay.query, len(self.y)
+        self.has_searched = query is not None and case.operator in SEARCHING
+        self.desired = self.desired_along_path[-1] if self.desired_along_path else None
+        """Of the node, or of its new term or factor: NaN where anything works, infinite where
+        nothing does, and None if nothing was backpropagated."""
+        self.weights = None
+        """With a weighted operator, each row's share in the distance to `desired`."""
+        if query and case.operator in WEIGHTED_OPERATORS:
+            self.desired, self.weights = query.values[:rows], query.weights[:rows]
         result = replay.perform()
         self.outcome, self.a, self.b = result.outcome, result.a, result.b
         self.offspring_score = result.score
+        self.draft = Formula(result.draft, names) if result.draft else None
+        """Under `auto`: the tidy offspring with its root scaling, before constants are fitted."""
         self.parent, self.offspring = Formula(case.parent, names), Formula(result.offspring, names)
         self.mate = Formula(case.mate, names) if case.mate else None
         self.match = Formula(result.subtree, names) if result.subtree else None
@@ -121,11 +131,6 @@ class Variation:
         return self.case.parent.path(self.node)
 
     @property
-    def desired(self) -> Floats | None:
-        """The last desired output: NaN where anything works, infinite where nothing does."""
-        return self.desired_along_path[-1] if self.desired_along_path else None
-
-    @property
     def inversions(self) -> list[Inversion]:
         tree, path, desired = self.case.parent, self.path, self.desired_along_path
         steps = []
@@ -148,12 +153,13 @@ class Variation:
     def scaling_nodes(self) -> range:
         """The offspring's nodes that hold the match's a and b, with their + and *."""
         levels = SEARCH_SCALINGS.index(self.settings.search_scaling)
-        return range(self.node, self.node + (2 * levels if self.outcome == "grafted" else 0))
+        is_scaled = self.outcome == "grafted" and not self.draft
+        return range(self.node, self.node + 2 * levels * is_scaled)
 
     @property
     def match_nodes(self) -> range:
-        """The offspring's nodes that are the match. Empty if the parent was returned."""
-        is_in = self.outcome in ("grafted", "constant", "crossed", "mutated")
+        """The offspring's nodes that are the match. Empty if it is not there as it was."""
+        is_in = self.outcome in ("grafted", "constant", "crossed", "mutated") and not self.draft
         start = self.scaling_nodes.stop
         return range(start, start + (self.match.n_nodes if self.match and is_in else 0))
 
@@ -174,9 +180,10 @@ class Variation:
         return replay.query and rank(replay, replay.query, RANKED)
 
     def _searching_case(self) -> Case:
-        if self.backpropagates:
+        if self.operator in SEARCHING:
             return self._with_library(replace(self.case, subtree=None))
-        return self._with_library(replace(self.case, operator="rdo", mate=None, subtree=None))
+        operator = "weighted rdo" if self.settings.is_weighted else "rdo"
+        return self._with_library(replace(self.case, operator=operator, mate=None, subtree=None))
 
     @cached_property
     def errors_by_node(self) -> pd.DataFrame:
@@ -197,7 +204,7 @@ class Variation:
         Backpropagation searches anew unless a candidate is given. A constant stands for the
         competing constant.
         """
-        case = self._searching_case() if self.backpropagates else self.case
+        case = self._searching_case() if self.operator in SEARCHING else self.case
         settings = case.settings
         if scale_root is not None:
             settings = replace(settings, scale_error=scale_root, scale_target=scale_root)

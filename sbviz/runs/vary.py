@@ -10,7 +10,7 @@ from sbviz.errors import InputError, unknown_name
 from sbviz.formula import Formula
 from sbviz.gp.problem import Problem
 from sbviz.gp.replay import Case
-from sbviz.gp.settings import OPERATORS, Settings
+from sbviz.gp.settings import OPERATORS, WEIGHTED_OPERATORS, Settings
 from sbviz.runs.variation import Variation, as_tree
 from sbviz.tables import Data
 
@@ -38,9 +38,13 @@ def vary(
     operator = operator or max(OPERATORS, key=settings.rate)
     if operator not in OPERATORS:
         raise unknown_name("operator", operator, OPERATORS)
+    if operator not in ("crossover", "mutation") and (
+        (operator in WEIGHTED_OPERATORS) != settings.is_weighted
+    ):
+        raise InputError(f"The operator {operator!r} does not go with algorithm={algorithm!r}.")
     if operator == "agx" and mate is None:
         raise InputError("AGX needs a second parent: give mate='...'.")
-    if operator in ("crossover", "mutation") and subtree is None:
+    if operator in ("crossover", "mutation", "wrap") and subtree is None:
         raise InputError(f"{operator.title()} searches nothing: give subtree='...' to put in.")
     if isinstance(library, str | Formula):
         raise InputError(f"library must be a list of formulas, such as [{str(library)!r}].")

@@ -12,7 +12,6 @@ from sbviz.gp.settings import ALGORITHMS, Settings
 from sbviz.study.fitting import Algorithm, Baseline, Evolution
 from sbviz.study.naming import by_name
 
-PAPER_ALGORITHMS = ("sgp", "sgp+ls", "rdo", "rdo+ils", "rdo+ls", "rdo+xls", "rdo+ls+xls")
 _BAYESIAN_TREE = "sbviz.estimators:BayesianTreeRegressor"
 REGRESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "linear": ("sklearn.linear_model:LinearRegression", {}),

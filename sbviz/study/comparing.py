@@ -13,8 +13,9 @@ from tqdm.auto import tqdm
 
 from sbviz.budget import Budget, whole_number
 from sbviz.errors import InputError
+from sbviz.gp.settings import PAPER_ALGORITHMS
 from sbviz.runs.run import thread_count
-from sbviz.study.algorithms import PAPER_ALGORITHMS, named_algorithms
+from sbviz.study.algorithms import named_algorithms
 from sbviz.study.datasets import named_datasets
 from sbviz.study.fitting import Evolution
 from sbviz.study.record import Plan, Study

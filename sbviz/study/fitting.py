@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from sbviz.budget import Budget
-from sbviz.gp.evolution import warm_up
 from sbviz.gp.settings import Settings
 from sbviz.gp.tree import Floats
 from sbviz.runs import Run
+from sbviz.runs.models import warm_up
 from sbviz.tables import Data
 
 CURVE = ("generation", "seconds", "train_nmse", "test_nmse", "nodes")
@@ -44,13 +44,13 @@ class Evolution:
         return Run(data, self.settings, seed, seed_formulas=self.seed_formulas)
 
     def fit(self, data: Data, seed: int) -> Fit:
-        warm_up()
+        warm_up(self.settings)
         elapsed = _stopwatch()
         run = self.new_run(data, seed)
         for _ in run.advance(self.budget.generations, self.budget.max_seconds):
             pass
         model = run.best()
-        return Fit(model.predict, model.n_nodes, *elapsed(), _curve(run))
+        return Fit(model.predict, run.n_nodes, *elapsed(), _curve(run))
 
     def description(self) -> dict[str, Any]:
         """All that decides a run, but for its rows and seed."""

@@ -9,7 +9,7 @@ from sbviz.gp import engine
 from sbviz.gp.evolution import evolve
 from sbviz.gp.pool import Pool
 from sbviz.gp.problem import Problem
-from sbviz.gp.settings import ALGORITHMS, Settings
+from sbviz.gp.settings import PAPER_ALGORITHMS, Settings
 from sbviz.gp.tree import CONSTANT
 from sbviz.gp.variations import CROSSOVER, ELITISM, MUTATION, RDO
 from tests.gp import twins
@@ -18,7 +18,7 @@ X = np.random.default_rng(0).uniform(-2, 3, (50, 3))
 PROBLEM = Problem(X, X[:, 0] * X[:, 1] + np.exp(X[:, 2]))
 MIXED = {"rdo": 0.4, "agx": 0.2, "crossover": 0.2, "mutation": 0.2}
 VARIANTS = [
-    *((name, {}) for name in ALGORITHMS),
+    *((name, {}) for name in PAPER_ALGORITHMS),
     ("rdo+ls+xls", {"operator_rates": MIXED, "functions": list(twins.VALUES)}),
     ("rdo+ls", {"search_scaling": "shift", "library": "static", "library_height": 1}),
 ]

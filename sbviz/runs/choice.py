@@ -1,0 +1,51 @@
+"""Which model of a front is the run's model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sbviz.gp.evaluation import evaluate
+from sbviz.gp.problem import Problem
+from sbviz.gp.tree import CONSTANT, Floats, Tree
+
+ABOUT_AS_GOOD = 0.01
+"""The share of error that a smaller model may lose."""
+
+KN = [0.0, 0.35]
+_SIGNAL_SCORE = 2.5
+"""The standard errors by which validation must overrule the verdict that the target is noise."""
+
+
+def _validation_losses(tree: Tree, rows: Problem) -> Floats:
+    """Each row's share of the NMSE."""
+    with np.errstate(all="ignore"):
+        losses = (rows.y - evaluate(tree, rows.X)) ** 2 * rows.target.weights[: len(rows.y)]
+        return np.where(np.isfinite(losses), losses * (100 / rows.error_scale), np.inf)
+
+
+def choose(
+    trees: Sequence[Tree], costs: Floats, search: Problem, validation: Problem | None
+) -> int:
+    """The position of the smallest tree that is about as good as the best on new rows.
+
+    A few validation rows rank similar models almost at random, so the search rows have a say. The
+    trees come smallest first, from a constant on, with their costs on the search rows.
+    """
+    rows, sizes = len(search.y), np.array([len(tree) for tree in trees])
+    constants = np.array([(tree.ops == CONSTANT).sum() for tree in trees])
+    costs = np.where(constants <= max(rows / 2, 2), np.maximum(costs, search.exact_nmse), np.inf)
+    # Description length charges so much for a node that what it accepts is hardly ever noise.
+    safe = int(np.argmin(np.log(costs) + sizes * np.log(rows) / np.maximum(rows - constants, 1)))
+    if validation is None:
+        return safe
+    losses = [_validation_losses(tree, validation) for tree in trees]
+    held_out = (
+        np.array([loss.sum() for loss in losses]) * validation.error_scale / search.error_scale
+    )
+    scores = np.log(costs + np.maximum(held_out, search.exact_nmse)) + 2 * KN[1] * sizes / rows
+    best = int(np.argmax(scores <= scores.min() + ABOUT_AS_GOOD))
+    if best <= safe or not np.isfinite(held_out[safe]):
+        return best
+    gains = losses[safe] - losses[best]
+    needed = (_SIGNAL_SCORE if safe == 0 else KN[0]) * gains.std() * len(gains) ** 0.5
+    return best if gains.sum() > needed else safe
