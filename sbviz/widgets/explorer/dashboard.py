@@ -21,7 +21,7 @@ from sbviz.widgets.explorer.slot import Slot
 from sbviz.widgets.inspector import inspect
 from sbviz.widgets.lifetime import follow_notebook
 from sbviz.widgets.plot import PlotView
-from sbviz.widgets.stepper import step_through
+from sbviz.widgets.stepper import Stepper, step_through
 
 _PACES = (None, 10.0, 4.0, 1.0)
 _TABS = ("Overview", "Population", "Step through", "Inspect")
@@ -89,7 +89,7 @@ class Explorer(ipywidgets.VBox):
         self._on_user_change(self.overview.by, "value", lambda _: session.redraw())
         self._on_user_change(self.tabs, "selected_index", self._change_tab)
         self.overview.clear.on_click(lambda _: self._submit(session.clear_earlier))
-        controls.on_change(lambda: self._submit(self._show_status))
+        controls.on_change(lambda: self._submit(self.show_status))
         follow_notebook(self)
         self.show_starting()
         if session.latest < 0:
@@ -209,7 +209,7 @@ class Explorer(ipywidgets.VBox):
 
     def show_error(self, error: Exception) -> None:
         self._error.value = error_html(error)
-        self._show_status()
+        self.show_status()
 
     def show_generation(self, run: Run) -> None:
         session, tab = self._session, self.tabs.selected_index
@@ -222,7 +222,7 @@ class Explorer(ipywidgets.VBox):
             self.overview.show(run, session.generation, session.earlier)
         elif tab == _POPULATION:
             self._show_population(run, session.generation)
-        self._show_status()
+        self.show_status()
         self._echo.ping()
 
     def show_details(self, run: Run) -> None:
@@ -231,11 +231,21 @@ class Explorer(ipywidgets.VBox):
             self.overview.show_expression(run, generation)
         elif tab == _STEPPER:
             member = self._member if self._member and self._member[0] == generation else None
-            self.stepper.show((run, generation, member), partial(_stepper, run, generation, member))
+            self.stepper.show((run, generation, member), partial(self._step_through, run, member))
         elif tab == _INSPECTOR:
             self.inspector.show(
                 (run, generation), lambda: inspect(run, formula=run.best(generation))
             )
+
+    def _step_through(self, run: Run, member: tuple[int, int] | None) -> Stepper:
+        variation = run.variation(*member) if member else run.last_change(self.generation)
+        if variation is None:
+            raise InputError("This tree is a random one of generation 0, so no variation made it.")
+        for tool in self.stepper.children:
+            if isinstance(tool, Stepper):  # quicker than a new one
+                tool.show(variation, run=run)
+                return tool
+        return step_through(variation, run=run)
 
     def _show_population(self, run: Run, generation: int) -> None:
         title = f"Generation {generation}"
@@ -248,7 +258,7 @@ class Explorer(ipywidgets.VBox):
             hint = "Click a member to step through the variation that made it."
             self._population_panel.describe(title, hint if generation else "Random trees.")
 
-    def _show_status(self) -> None:
+    def show_status(self) -> None:
         session = self._session
         self._run_button.button_style = "" if session.is_moving else "primary"
         data = session.run.data
@@ -264,10 +274,3 @@ class Explorer(ipywidgets.VBox):
             f"<b>{state}</b> · showing {html_text(session.recipe.settings.algorithm)} · "
             f"{len(data.y_train)} training and {len(data.y_test)} test rows"
         )
-
-
-def _stepper(run: Run, generation: int, member: tuple[int, int] | None) -> ipywidgets.Widget:
-    variation = run.variation(*member) if member else run.last_change(generation)
-    if variation is None:
-        raise InputError("This tree is a random one of generation 0, so no variation made it.")
-    return step_through(variation, run=run)

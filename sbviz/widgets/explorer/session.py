@@ -14,6 +14,7 @@ from sbviz.widgets.background import Background
 from sbviz.widgets.explorer.controls import Recipe
 
 _REPLAY_PACE = 4.0
+_SHARE_AT_FULL_SPEED, _SHARE_AT_A_PACE = 0.04, 0.1
 _MOST_OVERLAYS = 5
 _SETTLING_SECONDS = 0.15
 
@@ -30,6 +31,7 @@ class Screen(Protocol):
     def remove(self) -> None: ...
     def is_behind(self) -> bool: ...
     def show_starting(self) -> None: ...
+    def show_status(self) -> None: ...
     def show_generation(self, run: Run) -> None: ...
     def show_details(self, run: Run) -> None:
         """Draw what is too slow to draw at every generation."""
@@ -40,18 +42,19 @@ class Screen(Protocol):
 class _Chore:
     """Drawing that a moving run must wait for, so it gets only a share of the time."""
 
-    def __init__(self, draw: Callable[[Run], None], share: float, least_gap: float) -> None:
-        self._draw, self._share, self._least_gap = draw, share, least_gap
+    def __init__(self, draw: Callable[[Run], None], usual_cost: float) -> None:
+        self._draw, self._cost = draw, usual_cost
         self.is_stale = False
-        self.postpone()
+        self.since = time.monotonic()
 
-    def postpone(self, cost: float = 0.0) -> None:
-        self.due = time.monotonic() + max(self._least_gap, cost / self._share)
+    def due(self, share: float) -> float:
+        return self.since + self._cost / share
 
     def do(self, run: Run) -> None:
         self.is_stale, started = False, time.monotonic()
         self._draw(run)
-        self.postpone(time.monotonic() - started)
+        self.since = time.monotonic()
+        self._cost = (self._cost + self.since - started) / 2
 
 
 class Session:
@@ -71,8 +74,8 @@ class Session:
         self._requests: deque[Callable[[], object]] = deque()
         self._events: Iterator[Generation] | None = None
         self._next_move = self._settled = 0.0
-        self._views = _Chore(screen.show_generation, share=0.08, least_gap=0.25)
-        self._details = _Chore(screen.show_details, share=0.05, least_gap=2.0)
+        self._views = _Chore(screen.show_generation, usual_cost=0.015)
+        self._details = _Chore(screen.show_details, usual_cost=0.15)
 
     def submit(self, request: Callable[[], object]) -> None:
         self._requests.append(request)
@@ -160,8 +163,8 @@ class Session:
 
     def _move_to(self, goal: int) -> None:
         self._events, self.goal, self._next_move = None, goal, 0.0
-        self._details.postpone()
-        self._views.due = 0.0
+        self._views.since = self._details.since = time.monotonic()
+        self._screen.show_status()
         self.redraw()
 
     def _work(self) -> float | None:
@@ -178,10 +181,10 @@ class Session:
         elif self._screen.is_behind():
             due = {}
         elif self.pace is None:
-            due = {self._views: self._views.due, self._details: self._details.due}
+            due = {each: each.due(_SHARE_AT_FULL_SPEED) for each in (self._views, self._details)}
         else:
             # A slow pace leaves time to draw every generation; a very slow one, to typeset it.
-            typeset = 0.0 if self.pace <= 1 else self._details.due
+            typeset = 0.0 if self.pace <= 1 else self._details.due(_SHARE_AT_A_PACE)
             due = {self._views: 0.0, self._details: typeset}
         waiting = {chore: at for chore, at in due.items() if chore.is_stale}
         if chore := next((chore for chore, at in waiting.items() if at <= now), None):

@@ -16,14 +16,15 @@ class Slot(ipywidgets.VBox):
     _subject: object = None
 
     def show(self, subject: object, open_tool: Callable[[], ipywidgets.Widget]) -> None:
-        """If the tool says why it cannot open, that is shown instead."""
+        """`open_tool` may return the present tool. If it says why it cannot open, that is shown."""
         if subject == self._subject:
             return
-        self.clear()
         try:
             tool = open_tool()
         except SbvizError as reason:
             tool = ipywidgets.HTML(f'<span class="sb-note">{html_text(reason)}</span>')
+        if tool not in self.children:
+            self.clear()
         self.children, self._subject = (tool,), subject
 
     def clear(self) -> None:
