@@ -39,7 +39,7 @@ _OWN_OPTIONS = {
     default="formula",
     help="By default, formula.",
 )
-@click.option("--algorithm", metavar="NAME", help="Such as rdo+ls+xls or sgp+ls.")
+@click.option("--algorithm", metavar="NAME", help="auto by default, or such as rdo+ls+xls.")
 @click.option("--generations", type=int, help="Stop after so many generations.")
 @click.option("--max-seconds", type=float, help="Stop after so much time.")
 @click.option("--population-size", type=int, help="The number of trees in a generation.")
@@ -136,12 +136,13 @@ def _summary(model: "SymbolicRegressor", data: "Data") -> str:
 
     shown = rounded(model.formula_.folded(), data.X_train)
     uses_aq = op_of("aq") in shown.tree.ops
+    printed = f", or {shown.n_nodes} as printed" * (shown.n_nodes != model.n_nodes_)
     return "\n".join(
         [
             f"{data.target} = {shown}",
             *(["where aq(a, b) = a / sqrt(1 + b*b)"] if uses_aq else []),
             "",
-            f"Size:           {model.n_nodes_} nodes, or {shown.n_nodes} as printed",
+            f"Size:           {model.n_nodes_} nodes{printed}",
             *error_lines(model, data),
         ]
     )

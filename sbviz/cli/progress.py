@@ -1,5 +1,6 @@
 """What every kind of fit shows: a progress bar that Ctrl+C can end, and then its errors."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -33,9 +34,15 @@ def follow(
 
 
 def error_lines(model: Any, data: "Data") -> list[str]:
-    held_out = f"{model.held_out_nmse_:.4g} on {len(data.y_test):,} test rows, never trained on"
+    held_out = "no rows were held out"
+    if len(data.y_test):
+        held_out = f"{model.held_out_nmse_:.4g} on {len(data.y_test):,} test rows, never trained on"
+    elif not math.isnan(model.held_out_nmse_):
+        held_out = (
+            f"{model.held_out_nmse_:.4g} on validation rows, which helped to choose the model"
+        )
     return [
         f"Training NMSE:  {model.train_nmse_:.4g} on {len(data.y_train):,} rows",
-        f"Held-out NMSE:  {held_out if len(data.y_test) else 'no rows were held out'}",
+        f"Held-out NMSE:  {held_out}",
         "NMSE is the squared error in percent of the target's variance: 0 is exact.",
     ]

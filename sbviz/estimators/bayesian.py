@@ -15,8 +15,9 @@ from sklearn.utils.validation import check_is_fitted
 from sbviz.bayes.nodes import Floats
 from sbviz.bayes.priors import Prior
 from sbviz.bayes.settings import MIXES, Settings
-from sbviz.estimators.checking import prediction_rows, seed_from, training_data
+from sbviz.estimators.checking import prediction_table, seed_from, training_data
 from sbviz.runs.chains import ChainRun, FittedTree, Summary, summaries
+from sbviz.tables import input_matrix
 from sbviz.tables.columns import default_names, has_names, named_vector
 
 
@@ -170,7 +171,7 @@ class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
 
     def _rows(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return prediction_rows(self, X, self.tree_.names)
+        return input_matrix(prediction_table(self, X), self.tree_.names)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The posterior mean for each row. Named columns may come in any order, among others."""

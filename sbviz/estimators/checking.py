@@ -1,6 +1,5 @@
 """scikit-learn's conventions for X and y, on top of the checks in `tables`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,8 @@ from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from sbviz.budget import whole_number
 from sbviz.errors import InputError
-from sbviz.tables import Data, input_matrix
-from sbviz.tables.columns import Floats, has_names
+from sbviz.tables import Data
+from sbviz.tables.columns import has_names
 
 
 def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) -> Data:
@@ -26,20 +25,20 @@ def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) 
     return Data.from_arrays(inputs, target, weights=weights)
 
 
-def prediction_rows(estimator: Any, X: ArrayLike, names: Sequence[str]) -> Floats:
-    """What `predict` was given: matched by name if it and the training table have names."""
+def prediction_table(estimator: Any, X: ArrayLike) -> Any:
+    """What `predict` was given, uncopied. It keeps its names if the training table had names."""
     if hasattr(estimator, "feature_names_in_") and has_names(X):
-        return input_matrix(X, names)
+        return X
     try:
         rows = np.asarray(_table(X))
     except ValueError as error:
         raise InputError(str(error)) from error
-    if rows.shape[1] != len(names):
+    if rows.shape[1] != estimator.n_features_in_:
         raise InputError(
             f"X has {rows.shape[1]} features, but {type(estimator).__name__} is expecting "
-            f"{len(names)} features as input."
+            f"{estimator.n_features_in_} features as input."
         )
-    return input_matrix(rows, names)
+    return rows
 
 
 def seed_from(random_state: object) -> int:
@@ -51,4 +50,4 @@ def seed_from(random_state: object) -> int:
 
 def _table(X: ArrayLike) -> Any:
     # NaN and infinity pass here, because `tables` names their column and row.
-    return X if has_names(X) else check_array(X, dtype=np.float64, ensure_all_finite=False)
+    return X if has_names(X) else check_array(X, ensure_all_finite=False)

@@ -14,9 +14,10 @@ _STAND_IN_ROWS = 200
 
 def error_summary(model: Any) -> str:
     """The model's size and whichever errors are known, as a line of plain text."""
-    errors = {"training": model.train_nmse_, "held-out": model.held_out_nmse_}
+    errors = {"training": model.train_nmse_, model.held_out_rows_: model.held_out_nmse_}
     known = [f"{rows} NMSE {error:.4g}" for rows, error in errors.items() if not math.isnan(error)]
-    return ", ".join([f"{model.n_nodes_} nodes", *known])
+    size, printed = model.n_nodes_, model.formula_.n_nodes
+    return ", ".join([f"{size} nodes" + f" ({printed} as printed)" * (printed != size), *known])
 
 
 def model_html(model: Any) -> str:

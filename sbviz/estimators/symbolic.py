@@ -13,10 +13,11 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sbviz.errors import InputError
-from sbviz.estimators.checking import prediction_rows, seed_from, training_data
+from sbviz.estimators.checking import prediction_table, seed_from, training_data
 from sbviz.estimators.display import model_html
 from sbviz.estimators.warm_start import can_continue, generations_left, inherited_formulas
 from sbviz.formula import Formula, parse
+from sbviz.formula.sizes import counted_nodes
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.problem import nmse
 from sbviz.gp.settings import Settings
@@ -26,7 +27,7 @@ from sbviz.runs.run import RECORD_MEGABYTES
 from sbviz.tables import Data
 from sbviz.tables.columns import default_names, has_names
 
-DEFAULT_ALGORITHM = "rdo+ls+xls"
+DEFAULT_ALGORITHM = "auto"
 
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):
@@ -38,7 +39,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         The preset that decides every parameter left at None.
     generations, max_seconds
         The budgets. The first one reached ends the run.
-    population_size, max_nodes, functions, ..., library_height
+    population_size, max_nodes, functions, ..., search_rows
         Changes to the algorithm's `Settings`, under the same names.
     seed_formulas : formulas, typed or not
         Members of the first population.
@@ -55,8 +56,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     formula_ : Formula
         The model, in the units and names of X.
     n_nodes_ : int
+        Its size, with a standardised input as one node. `formula_.n_nodes` is the size as printed.
     train_nmse_, held_out_nmse_ : float
         The errors of `predict`, or NaN where there are no such rows.
+    held_out_rows_ : "test", "validation" or None
+        A validation error is from before the constants were refitted on those rows too.
     front_ : DataFrame
         The best formula of each size, with its errors. `use` makes one the model.
     run_ : Run or None
@@ -84,6 +88,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         search_scaling: str | None = None,
         library: str | None = None,
         library_height: int | None = None,
+        size_pressure: tuple[float, float] | None = None,
+        fresh_trees: int | None = None,
+        library_nodes: int | None = None,
+        tuning_steps: int | None = None,
+        standardise: bool | None = None,
+        validation_share: float | None = None,
+        search_rows: int | None = None,
         seed_formulas: Sequence[Formula | str] = (),
         record_megabytes: float = RECORD_MEGABYTES,
         warm_start: bool = False,
@@ -108,6 +119,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         self.search_scaling = search_scaling
         self.library = library
         self.library_height = library_height
+        self.size_pressure = size_pressure
+        self.fresh_trees = fresh_trees
+        self.library_nodes = library_nodes
+        self.tuning_steps = tuning_steps
+        self.standardise = standardise
+        self.validation_share = validation_share
+        self.search_rows = search_rows
         self.seed_formulas = seed_formulas
         self.record_megabytes = record_megabytes
         self.warm_start = warm_start
@@ -157,7 +175,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """The model's value for each row. Named columns may come in any order, among others."""
         check_is_fitted(self)
-        return evaluate(self.formula_.tree, prediction_rows(self, X, self.formula_.names))
+        return self.formula_.predict(prediction_table(self, X))
 
     def sympy(self) -> Any:
         """The model in sympy. Each symbol is named exactly as its column."""
@@ -178,8 +196,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
 
     @property
     def n_nodes_(self) -> int:
-        """Every function, constant and input of the model's tree, root scaling included."""
-        return self.formula_.n_nodes
+        """Every function, constant and input, standardised or not, with the root's scaling."""
+        return counted_nodes(self.formula_, self.front_)
 
     def _setting_names(self) -> Iterable[str]:
         return ({field.name for field in fields(Settings)} - {"algorithm"}) & set(self.get_params())
@@ -198,6 +216,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         self.run_: Run | None = run
         self.front_: pd.DataFrame = run.front
         self.formula_ = run.best()
+        self.held_out_rows_ = run.held_out_rows
         self.train_nmse_, self.held_out_nmse_ = self._errors(self.formula_)
         self.target_name_ = data.target
         self.input_means_, self.input_deviations_ = data.X_train.mean(0), data.X_train.std(0)
@@ -213,19 +232,18 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         return small_enough[-1]
 
     def _errors(self, formula: Formula) -> tuple[float, float]:
-        if self.run_:
-            data = self.run_.data
-            return (
-                nmse(data.y_train, evaluate(formula.tree, data.X_train), data.weights),
-                nmse(data.y_test, evaluate(formula.tree, data.X_test)),
-            )
-        # Without rows, only the errors that were measured earlier are known.
         known = {
             row["formula"]: (row["train_nmse"], row["held_out_nmse"])
             for row in self.front_.to_dict("records")
         }
-        known[self.formula_] = self.train_nmse_, self.held_out_nmse_
-        return known.get(formula, (np.nan, np.nan))
+        if not self.run_:  # without rows, only the errors that were measured earlier are known
+            known[self.formula_] = self.train_nmse_, self.held_out_nmse_
+            return known.get(formula, (np.nan, np.nan))
+        data = self.run_.data
+        training = nmse(data.y_train, evaluate(formula.tree, data.X_train), data.weights)
+        if self.held_out_rows_ == "validation":  # any other formula may have learnt from them
+            return training, known.get(formula, (np.nan, np.nan))[1]
+        return training, nmse(data.y_test, evaluate(formula.tree, data.X_test))
 
     def _html_repr(self) -> str:
         return model_html(self) if hasattr(self, "formula_") else str(super()._html_repr())

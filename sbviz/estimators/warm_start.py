@@ -40,7 +40,8 @@ def inherited_formulas(models: list[Formula], run: Run | None, settings: Setting
     """For a new run on other rows or settings: the best earlier models that fit its limits."""
     if run:
         # Without its root scaling, the last best tree fits the limits under which it grew.
-        models = [*models, Formula(run.events[-1].best, run.data.names)]
+        best = run.workspace.in_users_units(run.events[-1].best)
+        models = [*models, Formula(best, run.data.names)]
     fitting = []
     for model in dict.fromkeys(models):
         with suppress(InputError):

@@ -30,12 +30,13 @@ def front_figure(model: Assessment) -> go.Figure:
     """Size against error. A point's customdata is its position in the front."""
     subject, front = model.subject, model.subject.front
     labels = subject.fitting.label, subject.held_out.label if subject.held_out else "validation"
-    hover = "%{x} nodes, NMSE %{y:.3g}"
+    hover = "%{x} nodes, %{text} as printed<br>NMSE %{y:.3g}"
     traces: list[dict[str, Any]] = [
         {
             "x": front["nodes"].tolist(),
             "y": front[column].tolist(),
             "customdata": list(range(len(front))),
+            "text": list(map(str, front["printed_nodes"])),
             "name": label,
             "mode": "lines+markers",
             "line": {"shape": "hv", "width": 1, "color": colour(concept)},
@@ -49,7 +50,7 @@ def front_figure(model: Assessment) -> go.Figure:
     ]
     errors = [score.nmse for score in model.scores]
     this = {
-        "x": [model.formula.n_nodes] * len(errors),
+        "x": [model.nodes] * len(errors),
         "y": errors,
         "name": "this model",
         "mode": "markers",
@@ -61,7 +62,7 @@ def front_figure(model: Assessment) -> go.Figure:
         },
         "hoverinfo": "skip",
     }
-    sizes = [*front["nodes"], model.formula.n_nodes]
+    sizes = [*front["nodes"], model.nodes]
     return new_figure(
         [*traces, this],
         xaxis=axis("nodes", **_scale(sizes)),

@@ -37,6 +37,8 @@ def summary_html(model: Assessment, before: Assessment | None = None) -> str:
 
     errors = map(error, range(len(model.scores)), ("training", "held-out"))
     size = "Nodes " + change(lambda version: str(version.formula.n_nodes))
+    if model.nodes != model.formula.n_nodes:
+        size = f"Nodes <b>{model.nodes}</b>, or <b>{model.formula.n_nodes}</b> as printed"
     return " ".join(f'<span style="{_UNBROKEN}">{fact}</span>' for fact in (size, *errors))
 
 

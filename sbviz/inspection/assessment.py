@@ -9,6 +9,7 @@ import numpy as np
 
 from sbviz.errors import InputError
 from sbviz.formula import Formula
+from sbviz.formula.sizes import counted_nodes
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.pruning import impacts
 from sbviz.gp.tree import Floats
@@ -67,6 +68,11 @@ class Assessment:
                 f"The formula has no finite value on the {self.subject.fitting.label} rows. "
                 "Look for a division by zero, or a root or logarithm of a negative number."
             )
+
+    @cached_property
+    def nodes(self) -> int:
+        """The size on the front, or for any other formula the size as printed."""
+        return counted_nodes(self.formula, self.subject.front)
 
     @cached_property
     def defined(self) -> Rows:

@@ -14,6 +14,7 @@ from sbviz.gp.evaluation import evaluate
 from sbviz.gp.problem import nmse
 from sbviz.gp.tree import Floats
 from sbviz.runs import Run
+from sbviz.runs.models import FRONT_COLUMNS
 from sbviz.tables import Data, input_matrix
 from sbviz.tables.columns import named_inputs, named_vector
 
@@ -56,7 +57,7 @@ class Subject:
     held_out: Rows | None
     """Rows that are only ever reported."""
     front: pd.DataFrame
-    """The columns nodes, train_nmse, held_out_nmse and formula. It may have no rows."""
+    """As a run's. It may have no rows. Without `held_out`, its held-out errors are validation."""
     estimator: Any = None
 
     @property
@@ -95,7 +96,7 @@ def subject_of(model: Any, X: ArrayLike | None = None, y: ArrayLike | None = Non
 
 
 def _unpacked(model: Any, X: ArrayLike | None) -> tuple[Formula, Run | None, pd.DataFrame]:
-    no_front = pd.DataFrame(columns=["nodes", "train_nmse", "held_out_nmse", "formula"])
+    no_front = pd.DataFrame(columns=FRONT_COLUMNS)
     if isinstance(model, str):
         return parse(model, None if X is None else named_inputs(X)[1]), None, no_front
     if isinstance(model, Formula):

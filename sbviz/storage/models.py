@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sbviz.errors import InputError
+from sbviz.errors import InputError, unknown_name
 from sbviz.estimators import SymbolicRegressor
 from sbviz.formula import Formula
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import CONSTANT, INPUT, Tree
+from sbviz.runs.models import FRONT_COLUMNS
 
 _ERRORS = ("train_nmse", "held_out_nmse")
+_HELD_OUT_ROWS = ("test", "validation")
 
 
 def require_fitted(model: object) -> None:
@@ -29,9 +31,11 @@ def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
         "target": model.target_name_,
         "input_means": list(map(_number, model.input_means_)),
         "input_deviations": list(map(_number, model.input_deviations_)),
+        "held_out_rows": model.held_out_rows_,
         "model": _describe_scored(model.formula_, model.train_nmse_, model.held_out_nmse_),
         "front": [
-            _describe_scored(*row) for row in model.front_[["formula", *_ERRORS]].to_numpy(object)
+            _describe_scored(*scored) | {"nodes": int(nodes)}
+            for nodes, *scored in model.front_[["nodes", "formula", *_ERRORS]].to_numpy(object)
         ],
         "parameters": plain_parameters(model.get_params()),
     }
@@ -40,10 +44,13 @@ def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
 def restore_model(content: Mapping[str, Any]) -> SymbolicRegressor:
     names = tuple(content["inputs"])
     model = SymbolicRegressor(**restored_parameters(content["parameters"]))
-    _, model.train_nmse_, model.held_out_nmse_, model.formula_ = _scored(content["model"], names)
+    model.train_nmse_, model.held_out_nmse_, model.formula_, _ = _scored(content["model"], names)
+    if (rows := content["held_out_rows"]) not in (None, *_HELD_OUT_ROWS):
+        raise unknown_name("kind of held-out rows", rows, _HELD_OUT_ROWS)
+    model.held_out_rows_ = rows
     model.front_ = pd.DataFrame(
-        [_scored(entry, names) for entry in content["front"]],
-        columns=["nodes", *_ERRORS, "formula"],
+        [(int(entry["nodes"]), *_scored(entry, names)) for entry in content["front"]],
+        columns=FRONT_COLUMNS,
     )
     model.run_, model.target_name_, model.n_features_in_ = None, str(content["target"]), len(names)
     model.input_means_, model.input_deviations_ = (
@@ -72,10 +79,10 @@ def _describe_node(op: int, value: float) -> float | str | list[int]:
     return [int(value)] if op == INPUT else FUNCTIONS[op].name
 
 
-def _scored(entry: Mapping[str, Any], names: tuple[str, ...]) -> tuple[int, float, float, Formula]:
+def _scored(entry: Mapping[str, Any], names: tuple[str, ...]) -> tuple[float, float, Formula, int]:
     ops, values = zip(*map(_node, entry["tree"]), strict=True)
     formula = Formula(Tree(np.array(ops), np.array(values)), names)
-    return formula.n_nodes, float(entry["train_nmse"]), float(entry["held_out_nmse"]), formula
+    return float(entry["train_nmse"]), float(entry["held_out_nmse"]), formula, formula.n_nodes
 
 
 def _node(node: float | str | list[int]) -> tuple[int, float]:

@@ -53,11 +53,22 @@ def test_fit_prints_the_saved_model_and_its_errors(fit_result):
 
 def test_fit_on_every_row_equals_the_estimator():
     line = f"fit rows.csv {QUICK} --target LENGTH --test-share 0 --functions +,* -o all.sbviz"
-    assert "no rows were held out" in sbviz_command(line).stdout
+    assert "on validation rows" in sbviz_command(line).stdout
     model = sbviz.SymbolicRegressor(
         generations=3, population_size=40, max_nodes=40, functions=["+", "*"]
     ).fit(TABLE.drop(columns="length"), X["length"])
     assert sbviz.load("all.sbviz").formula_ == model.formula_
+
+
+def test_fit_says_when_no_rows_were_held_out():
+    line = f"fit rows.csv {QUICK} --test-share 0 --algorithm rdo"
+    assert "no rows were held out" in sbviz_command(line).stdout
+
+
+def test_a_true_law_prints_as_just_that():
+    law = pd.DataFrame(np.random.default_rng(0).uniform(1, 5, (100, 2)), columns=["u", "v"])
+    law.assign(y=2.5 * law["u"] * law["v"] + 3).to_csv("law.csv", index=False)
+    assert sbviz_command("fit law.csv --generations 10").stdout.startswith("y = 2.5*u*v + 3\n")
 
 
 @pytest.mark.parametrize(

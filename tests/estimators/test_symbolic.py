@@ -19,13 +19,18 @@ X, Y = load_dataset("pendulum")
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": (
         "Weights equal repeated rows only up to rounding, which evolution amplifies, and rows of "
-        "weight 0 still set the range of random constants. A short run may pass."
+        "weight 0 still set the range of random constants. Repeated rows also change which "
+        "rows auto validates on. A short run may pass."
     )
 }
 
 
 def small(**changes):
-    return SymbolicRegressor(**{"generations": 4, "population_size": 40, "max_nodes": 60} | changes)
+    sizes = {"generations": 4, "population_size": 40, "max_nodes": 60}
+    return SymbolicRegressor(**{"algorithm": "rdo+ls+xls", **sizes} | changes)
+
+
+each_algorithm = pytest.mark.parametrize("algorithm", ["auto", "rdo+ls+xls"])
 
 
 def error(model, X=X, y=Y):
@@ -38,7 +43,9 @@ def model():
 
 
 @parametrize_with_checks(
-    [small()], expected_failed_checks=lambda _: EXPECTED_FAILURES, xfail_strict=False
+    [small(), small(algorithm="auto")],
+    expected_failed_checks=lambda _: EXPECTED_FAILURES,
+    xfail_strict=False,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -71,24 +78,29 @@ def test_the_seed_alone_decides_the_result(model):
     assert small(random_state=1).fit(X, Y).formula_ != model.formula_
 
 
-def test_rows_of_weight_zero_do_not_count():
+@each_algorithm
+def test_rows_of_weight_zero_do_not_count(algorithm):
     x = np.linspace(-1, 1, 40)[:, None]
     law, weights = 3 + 2 * x[:, 0], np.arange(40) % 2
-    fitted = small().fit(x, np.where(weights, law, 100), sample_weight=weights)
+    fitted = small(algorithm=algorithm).fit(x, np.where(weights, law, 100), sample_weight=weights)
     assert fitted.train_nmse_ < 1e-12
     np.testing.assert_allclose(fitted.predict(x)[1::2], law[1::2])
 
 
-def test_a_constant_target_and_a_constant_column_just_work():
-    np.testing.assert_allclose(small().fit(X, np.full(len(X), 7.0)).predict(X), 7)
-    assert small().fit(X.assign(same=1.0), Y).train_nmse_ < 50
+@each_algorithm
+def test_a_constant_target_and_a_constant_column_just_work(algorithm):
+    model = small(algorithm=algorithm)
+    np.testing.assert_allclose(model.fit(X, np.full(len(X), 7.0)).predict(X), 7)
+    assert model.fit(X.assign(same=1.0), Y).train_nmse_ < 50
 
 
-def test_a_warm_start_after_pickling_equals_one_longer_fit():
-    resumed = pickle.loads(pickle.dumps(small(warm_start=True).fit(X, Y)))  # noqa: S301
+@each_algorithm
+def test_a_warm_start_after_pickling_equals_one_longer_fit(algorithm):
+    first = small(algorithm=algorithm, warm_start=True).fit(X, Y)
+    resumed = pickle.loads(pickle.dumps(first))  # noqa: S301
     assert (
         resumed.set_params(generations=7).fit(X, Y).formula_
-        == small(generations=7).fit(X, Y).formula_
+        == small(algorithm=algorithm, generations=7).fit(X, Y).formula_
     )
     with pytest.warns(UserWarning, match="7 generations already"):
         resumed.fit(X, Y)
@@ -101,8 +113,11 @@ def test_a_warm_start_on_other_rows_begins_with_the_earlier_models(model):
     assert model.train_nmse_ <= before < small(generations=0).fit(X[:60], Y[:60]).train_nmse_
 
 
-def test_a_typed_formula_seeds_the_run():
-    seeded = small(generations=0, seed_formulas=["sqrt(length / gravity)"]).fit(X, Y)
+@each_algorithm
+def test_a_typed_formula_seeds_the_run(algorithm):
+    seeded = small(
+        algorithm=algorithm, generations=0, seed_formulas=["sqrt(length / gravity)"]
+    ).fit(X, Y)
     assert seeded.train_nmse_ < 1e-12
 
 
