@@ -18,6 +18,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 from sbviz import Data, load_dataset
+from sbviz.bayes.processes import CHOLESKY_SYMBOL
 from sbviz.bayes.settings import Settings
 from sbviz.runs.chains import ChainRun
 
@@ -86,11 +87,10 @@ def constant_leaves():
 
 def gp_leaves():
     """Run on R's own LAPACK and BLAS, which must be set before the GP kernel is loaded."""
-    libraries = r("-e", 'cat(La_library(), extSoftVersion()[["BLAS"]])').split()
-    for library, routine in zip(libraries, ("dpotrf", "dtrsm"), strict=True):
-        address = ctypes.cast(ctypes.CDLL(library)[f"{routine}_"], ctypes.c_void_p).value
-        llvmlite.binding.add_symbol(f"sbviz_{routine}", address)
-    print(f"\nGP leaves, both on {libraries[1]}. A round of sbviz has a tree move too.")
+    library = r("-e", "cat(La_library())")
+    address = ctypes.cast(ctypes.CDLL(library).dpotrf_, ctypes.c_void_p).value
+    llvmlite.binding.add_symbol(CHOLESKY_SYMBOL, address)
+    print(f"\nGP leaves, both on {library}. Each round of sbviz has a tree move too.")
     cases, rows = problems(), {}
     del cases["duplicated"]  # btgp refuses inputs that are not of full rank
     cases["friedman"] = tuple(part[:200] for part in cases["friedman"])

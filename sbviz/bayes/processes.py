@@ -23,15 +23,12 @@ _FARTHEST = 40.0
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
 
 
-def _routine(library: str, name: str, n_arguments: int) -> Any:
-    """A routine of SciPy's BLAS or LAPACK. Calling it by a symbol lets numba cache the caller."""
-    address = get_cython_function_address(f"scipy.linalg.cython_{library}", name)
-    llvmlite.binding.add_symbol(f"sbviz_{name}", address)
-    return numba.types.ExternalFunction(f"sbviz_{name}", numba.void(*[numba.uintp] * n_arguments))
-
-
-_cholesky = _routine("lapack", "dpotrf", 5)
-_solve_triangular = _routine("blas", "dtrsm", 11)
+# SciPy's LAPACK is called by a symbol, because numba cannot cache a caller that holds an address.
+CHOLESKY_SYMBOL = "sbviz_dpotrf"
+llvmlite.binding.add_symbol(
+    CHOLESKY_SYMBOL, get_cython_function_address("scipy.linalg.cython_lapack", "dpotrf")
+)
+_cholesky: Any = numba.types.ExternalFunction(CHOLESKY_SYMBOL, numba.void(*[numba.uintp] * 5))
 
 
 class Processes(NamedTuple):
@@ -42,9 +39,9 @@ class Processes(NamedTuple):
     points: Floats
     matrix: Floats
     whitened: Floats
-    sizes: Integers
-    letters: Integers
-    one: Floats
+    lower: Integers
+    size: Integers
+    failure: Integers
 
 
 def new_processes(n_rows: int, n_inputs: int, n_nodes: int) -> Processes:
@@ -54,9 +51,9 @@ def new_processes(n_rows: int, n_inputs: int, n_nodes: int) -> Processes:
         points=np.empty((n_inputs, n_rows)),
         matrix=np.empty(n_rows * n_rows),
         whitened=np.empty((n_inputs + 2, n_rows)),
-        sizes=np.zeros(4, np.int32),
-        letters=np.array(list(b"LN"), np.uint8),
-        one=np.ones(1),
+        lower=np.array([ord("L")], np.uint8),
+        size=np.zeros(1, np.int32),
+        failure=np.zeros(1, np.int32),
     )
 
 
@@ -87,6 +84,18 @@ def _fill_correlations(points: Floats, n_rows: int, nugget: float, matrix: Float
 
 
 @step
+def _whiten(factor: Floats, n_rows: int, columns: Floats) -> None:
+    """Forward substitution, with a factor that is stored column by column."""
+    for j in range(n_rows):
+        below = factor[j * n_rows + j + 1 : (j + 1) * n_rows]
+        for column in range(len(columns)):
+            columns[column, j] /= factor[j * n_rows + j]
+            rest, solved = columns[column, j + 1 : n_rows], columns[column, j]
+            for i in range(len(below)):
+                rest[i] -= solved * below[i]
+
+
+@step
 def fit_process(
     leaf: Record, parameters: Floats, design: Floats, order: Integers, gram: Floats, gp: Processes
 ) -> None:
@@ -102,13 +111,10 @@ def fit_process(
             gp.points[axis, i] = whitened[axis + 1, i] * scale
     _fill_correlations(gp.points, n_rows, LEAST_NUGGET + parameters[NUGGET], gp.matrix)
 
-    gp.sizes[0], gp.sizes[1], gp.sizes[2] = n_rows, len(whitened), whitened.shape[1]
-    n, width = gp.sizes.ctypes.data, gp.sizes[1:].ctypes.data
-    stride, status = gp.sizes[2:].ctypes.data, gp.sizes[3:].ctypes.data
-    lower, no, matrix = gp.letters.ctypes.data, gp.letters[1:].ctypes.data, gp.matrix.ctypes.data
-    _cholesky(lower, n, matrix, n, status)
-    one, sides = gp.one.ctypes.data, whitened.ctypes.data
-    _solve_triangular(lower, lower, no, no, n, width, one, matrix, n, sides, stride)
+    gp.size[0] = n_rows
+    size = gp.size.ctypes.data
+    _cholesky(gp.lower.ctypes.data, size, gp.matrix.ctypes.data, size, gp.failure.ctypes.data)
+    _whiten(gp.matrix, n_rows, whitened)
 
     for j in range(len(gram)):
         for k in range(j + 1):
@@ -119,7 +125,7 @@ def fit_process(
     factor_gram(leaf, gram, parameters[TAU2])
     for i in range(n_rows):
         leaf["log_det"] += 2 * math.log(gp.matrix[i * n_rows + i])
-    if gp.sizes[3]:
+    if gp.failure[0]:
         leaf["log_det"] = math.inf
 
 

@@ -58,13 +58,16 @@ def mixing_problem(found: pd.DataFrame) -> str | None:
     """Why the draws should not be trusted yet, or None."""
     r_hat, ess = found["r_hat"].max(), found["ess"].min()
     if np.isnan(ess):
-        return "There are too few draws to tell whether the chains have mixed. Raise moves."
+        return (
+            "A chain has too few draws that count to tell whether the chains have mixed. "
+            "Raise moves or draws."
+        )
     if r_hat <= MOST_R_HAT and ess >= LEAST_ESS:
         return None
     return (
         f"The chains have not mixed: R-hat is {r_hat:.2f} (at most {MOST_R_HAT} is wanted) and the "
         f"effective sample size {ess:.0f} (at least {LEAST_ESS}). The fit averages the trees that "
-        "they found, so its intervals may be too narrow. Raise moves, or try restarts or tempering."
+        "they found, so its intervals may be off. Raise moves, or try restarts or tempering."
     )
 
 
