@@ -10,8 +10,10 @@ from sbviz.figures.formula_tree import CHOSEN, LIBRARY, PATH, ROOT_SCALING, SCAL
 from sbviz.figures.text import number, plot_text, shortened
 from sbviz.figures.theme import axis, colour, mark, new_figure
 from sbviz.figures.tree import Role, TreeDrawing
+from sbviz.figures.weights import point_sizes, sets_the_range
 from sbviz.formula import Formula
-from sbviz.gp.tree import Floats
+from sbviz.gp.evaluation import evaluate
+from sbviz.gp.tree import INPUT, Floats
 from sbviz.runs import Run, Variation
 
 _MOST_ROWS = 400
@@ -22,7 +24,9 @@ _INSERTED = {
     "crossed": "subtree of the mate",
     "mutated": "random subtree",
 }
-_OPERATORS = {"rdo": "RDO", "agx": "AGX"}
+_OPERATORS = {"rdo": "RDO", "agx": "AGX", "weighted rdo": "weighted RDO"}
+_STANDARDISED = Role("standardised input", "training", "box")
+_ACTIONS = {"add term": "was added to", "add factor": "multiplied"}
 
 
 def best_tree_drawing(run: Run, generation: int = -1) -> TreeDrawing:
@@ -44,15 +48,27 @@ class BestModel:
     def __init__(self, run: Run, generation: int) -> None:
         self.run, self.change = run, run.last_change(generation)
         self.event = run.events[generation]
-        n_rows = len(run.data.y_train)
-        self._rows = np.linspace(0, n_rows - 1, min(n_rows, _MOST_ROWS)).round().astype(int)
+        self._searched = run.workspace.search
+        self._weights = self.change.weights if self.change else None
+        rows = np.arange(len(self._searched.y))
+        if self._weights is not None:
+            rows = rows[sets_the_range(self._weights)]
+        places = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS))
+        self._rows = rows[places.round().astype(int)]
 
     def drawing(self) -> TreeDrawing:
         event, change = self.event, self.change
         above = 4 if self.run.settings.scale_error else 0
         tree = event.best.scaled(event.a, event.b) if above else event.best
-        labels, parents = node_labels(Formula(tree, self.run.data.names)), tree.parents.tolist()
+        labels, parents = (
+            node_labels(Formula(tree, self.run.workspace.names)),
+            tree.parents.tolist(),
+        )
         roles: dict[int, Role] = dict.fromkeys(range(above), ROOT_SCALING)
+        if self.run.settings.is_weighted:  # tidying leaves no place to mark as the change's
+            is_copy = (tree.ops == INPUT) & (tree.values >= len(self.run.data.names))
+            roles |= dict.fromkeys(np.flatnonzero(is_copy).tolist(), _STANDARDISED)
+            return TreeDrawing(labels, parents, roles, most_shown=41)
         if change is None:
             return TreeDrawing(labels, parents, roles)
 
@@ -85,11 +101,12 @@ class BestModel:
             return f"{copied} random tree of generation 0: no variation has changed it."
         operator = _OPERATORS.get(change.operator, change.operator)
         made = "Made" if change.generation == self.event.number else "A copy, last changed"
+        new = "function of the node" if change.operator == "wrap" else _INSERTED[change.outcome]
         return (
-            f"{made} in generation {change.generation} by {operator}: a "
-            f"{mark('library', _INSERTED[change.outcome])} replaced the "
+            f"{made} in generation {change.generation} by {operator}: a {mark('library', new)} "
+            f"{_ACTIONS.get(change.operator, 'replaced')} the "
             f"{mark('chosen', 'chosen node')} at depth {len(change.path) - 1}."
-        )
+        ) + " Then it was tidied and its constants fitted." * (change.draft is not None)
 
     def match_title(self) -> str:
         return "Desired output and match" if self._desired is not None else "Prediction and target"
@@ -101,17 +118,28 @@ class BestModel:
         if change.desired is None:
             does = "swaps" if change.operator == "crossover" else "grows"
             return f"Nothing was backpropagated: {change.operator} {does} a subtree blindly."
-        if change.outcome == "constant":
+        if change.operator == "cut":
+            found = f"the node was cut down to a {mark('library', 'constant')}."
+        elif change.outcome == "constant":
             found = f"a {mark('library', 'constant')} was nearer than any tree that fits."
-        elif change.scaling_nodes:
+        elif self._is_scaled:
             a, b = (mark("scaling", text) for text in _coefficients(change))
-            found = f"the best {mark('library', 'match')}, scaled with {a} and {b}."
+            which = "a random" if change.operator == "wrap" else "the best"
+            found = f"{which} {mark('library', 'match')}, scaled with {a} and {b}."
         else:
             found = f"the nearest {mark('library', 'match')}. This search does not scale."
+        found += " Larger points weigh more." * (change.weights is not None)
         free = np.isnan(change.desired).sum()
         return f"Generation {change.generation}: {found}" + (
             f" Anything works on {free} of the rows." if free else ""
         )
+
+    @property
+    def _is_scaled(self) -> bool:
+        change = self.change
+        if change is None or change.outcome != "grafted":
+            return False
+        return change.settings.search_scaling != "none"
 
     @property
     def _desired(self) -> Floats | None:
@@ -119,14 +147,14 @@ class BestModel:
 
     def match_figure(self) -> go.Figure:
         data, change, desired = self.run.data, self.change, self._desired
-        X = data.X_train[self._rows]
+        X = self._searched.X[self._rows]
         if change is None or not isinstance(change.match, Formula) or desired is None:
-            predicted = self.run.best(self.event.number).predict(X)
+            predicted = evaluate(self.run.best(self.event.number).tree, X)
             target = plot_text(shortened(data.target, 30))
-            return self._against(target, data.y_train, [("prediction", "training", predicted)])
+            return self._against(target, self._searched.y, [("prediction", "training", predicted)])
         match = change.match.predict(X)
         panels = [("match", "library", match)]
-        if change.scaling_nodes:
+        if self._is_scaled:
             panels.append(("a + b × match", "scaling", change.a + change.b * match))
         return self._against("desired output", desired, panels)
 
@@ -137,10 +165,15 @@ class BestModel:
         as rings; with several, points against the wanted value, which the diagonal stands for."""
         data = self.run.data
         has_one_input = len(data.names) == 1
-        x = data.X_train[self._rows, 0] if has_one_input else wanted[self._rows]
+        x = self._searched.X[self._rows, 0] if has_one_input else wanted[self._rows]
         order = np.argsort(x)
         x, wanted = x[order], wanted[self._rows][order]
-        ring = {"symbol": "circle-open", "size": 7, "color": colour("desired")}
+
+        def sizes(usual: float) -> float | list[float]:
+            weights = self._weights
+            return usual if weights is None else point_sizes(weights[self._rows][order], usual)
+
+        ring = {"symbol": "circle-open", "size": sizes(7), "color": colour("desired")}
         goal: dict[str, Any] = {"x": x, "y": wanted, "mode": "markers", "marker": ring}
         if not has_one_input:
             ends = x[np.isfinite(x)][[0, -1]] if np.isfinite(x).any() else x[:0]
@@ -151,7 +184,7 @@ class BestModel:
         domains = [[0.54, 1], [0, 0.46]] if len(panels) > 1 else [[0, 1]]
         for panel, (title, concept, values) in enumerate(panels):
             suffix = str(panel + 1) if panel else ""
-            dots = {"color": colour(concept), "size": 4.5, "opacity": 0.65}
+            dots = {"color": colour(concept), "size": sizes(4.5), "opacity": 0.65}
             traces += [
                 {
                     "x": x,

@@ -26,6 +26,7 @@ class Curves:
 
     name: str
     columns: dict[str, NDArray[np.float64]]
+    held_out_rows: str
 
     @classmethod
     def of(cls, run: Run, name: str | None = None) -> Self:
@@ -43,7 +44,7 @@ class Curves:
         names = ("generation", "time", "size", "size low", "size high", *errors)
         columns = dict(zip(names, np.reshape(rows, (-1, len(names))).T, strict=True))
         columns |= {error: np.clip(columns[error], _EXACT, 1e30) for error in errors}
-        return cls(name or run.settings.algorithm, columns)
+        return cls(name or run.settings.algorithm, columns, run.held_out_rows or "held-out")
 
 
 def convergence_figure(
@@ -53,7 +54,7 @@ def convergence_figure(
     others: Iterable[Run | Curves] = (),
     by: str = "generation",
 ) -> go.Figure:
-    """Training and test NMSE above model size, by "generation" or by "time".
+    """Training and held-out NMSE above model size, by "generation" or by "time".
 
     Bands hold the middle half of the population. `generation` gets a vertical line and its
     errors in the legend, and `others` are thin overlays. A point's customdata is its generation.
@@ -139,7 +140,7 @@ def _own_lines(own: Curves, by: str, marked: Generation | None) -> list[dict[str
 
     lines = [line("training", "training", "solid", legendrank=1)]
     if not np.isnan(own.columns["held-out"]).all():
-        lines.append(line("held-out", "test", "6px,3px", legendrank=2))
+        lines.append(line("held-out", own.held_out_rows, "6px,3px", legendrank=2))
     return [*lines, line("size", "nodes", "solid", yaxis="y2", showlegend=False)]
 
 
@@ -151,7 +152,7 @@ def _overlay(other: Curves, by: str, order: int) -> list[dict[str, Any]]:
     dotted = {"line": {"color": tint, "width": 1.3, "dash": "dot"}}
     styles: dict[tuple[str, str], dict[str, Any]] = {
         ("training", "training"): {"mode": "lines+markers", "marker": marker},
-        ("held-out", "test"): {"showlegend": False, **dotted},
+        ("held-out", other.held_out_rows): {"showlegend": False, **dotted},
         ("size", "nodes"): {"showlegend": False, "yaxis": "y2"},
     }
     return [

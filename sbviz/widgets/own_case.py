@@ -40,7 +40,7 @@ class OwnCase(ipywidgets.HBox):
         )
 
     def variation(self, like: Settings) -> Variation:
-        """RDO on what is typed, scaled as in these settings."""
+        """RDO on what is typed, weighted and scaled as in these settings."""
         X, y = read_table(self.table.value.encode())
         return vary(
             self.parent_text.value,
@@ -48,6 +48,8 @@ class OwnCase(ipywidgets.HBox):
             y,
             node=self.node.value,
             library=[line for line in self.library.value.splitlines() if line.strip()] or None,
+            algorithm="auto" if like.is_weighted else "rdo+ls+xls",
+            operator="weighted rdo" if like.is_weighted else "rdo",
             scale_error=like.scale_error,
             scale_target=like.scale_target,
             search_scaling=like.search_scaling,

@@ -56,6 +56,8 @@ class WhatIfs:
             Control("Type your own", self._on_own, "A parent, a library and a table"),
             Control("Reset", partial(self.show, self._original), disabled=not can_reset),
         ]
+        if settings.is_weighted:  # it always scales, and a wrapper belongs to its own node
+            del controls[: 3 if variation.operator == "wrap" else 2]
         self._player.offer("What if", controls if self._is_offered else [])
 
     def _change(self, frame: str | None = None, **change: Any) -> None:

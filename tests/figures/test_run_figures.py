@@ -51,6 +51,10 @@ def test_the_drawing_is_the_best_tree_with_its_last_change_marked(algorithm):
     for generation in range(9):
         best = BestModel(run, generation)
         drawing, change, formula = best.drawing(), best.change, run.best(generation)
+        if run.settings.is_weighted:
+            tree = best.event.best.scaled(best.event.a, best.event.b)
+            assert run.workspace.in_users_units(tree) == formula.tree
+            formula = sbviz.Formula(tree, run.workspace.names)
         markers = nodes_of(drawing, "chosen node, now replaced")
         real = [node for node in range(len(drawing.labels)) if node not in markers]
         assert [drawing.labels[node] for node in real] == node_labels(formula)
@@ -62,6 +66,11 @@ def test_the_drawing_is_the_best_tree_with_its_last_change_marked(algorithm):
             continue
         assert f"generation {change.generation} " in best.tree_caption()
         assert ("A copy" in best.tree_caption()) == (change.generation < generation)
+        if run.settings.is_weighted:
+            copies = [node for node, label in enumerate(drawing.labels) if label.endswith("_z")]
+            assert nodes_of(drawing, "standardised input") == copies
+            assert "weigh more" in best.match_caption()
+            continue
         assert len(nodes_of(drawing, "path")) == len(change.path) - 1
         boxes = sorted(node for node, role in drawing.roles.items() if role.shape == "box")
         assert [drawing.labels[node] for node in boxes] == node_labels(change.match)
@@ -74,6 +83,17 @@ def test_the_scaled_match_is_the_least_squares_fit_to_the_desired_output():
     match, _, scaled, _ = sbviz.match_figure(finished()).data
     fitted = np.polynomial.Polynomial.fit(match.y, match.x, 1)(match.y)
     np.testing.assert_allclose(scaled.y, fitted, rtol=1e-6)
+
+
+def test_under_auto_points_are_sized_by_weight_and_validation_rows_are_named():
+    run = finished("auto", "concrete", test_share=0, operator_rates={"add factor": 1})
+    dots = sbviz.match_figure(run).data[0]
+    change = run.last_change(-1)
+    weight_of = dict(zip(change.desired, change.weights, strict=True))
+    by_weight = np.argsort([weight_of[desired] for desired in dots.x])
+    assert (np.diff(np.array(dots.marker.size)[by_weight]) >= 0).all()
+    assert np.ptp(dots.marker.size) > 0
+    assert "validation" in [trace.name for trace in sbviz.convergence_figure(run).data]
 
 
 def test_with_one_input_and_no_backpropagation_the_prediction_is_a_curve():

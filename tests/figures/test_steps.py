@@ -42,7 +42,7 @@ def draw_everything(story):
     for step in range(len(story.steps)):
         frame = story.frame(step)
         last_node = len(next(iter(frame.trees.values())).labels) - 1
-        picks = {table.pick: table.keys[-1] for table in frame.tables}
+        picks = {table.pick: table.keys[-1] for table in frame.tables if table.pick}
         drawn += [frame.stored(), story.stored_frame(step, {"node": last_node, **picks})]
         assert 1 <= (story.steps[step].line or 1) <= max(len(story.code), 1)
         assert not re.search(r"\b(nan|inf|None)\b", text(frame.sentence + frame.note))
@@ -151,14 +151,16 @@ def concrete():
 @pytest.mark.parametrize(
     "settings",
     [{"name": name} for name in ALGORITHMS]
-    + [{"name": "rdo+ls+xls", "operator_rates": {"agx": 1}}],
+    + [{"name": "rdo+ls+xls", "operator_rates": {"agx": 1}}]
+    + [{"name": "auto", "operator_rates": {"cut": 0.2, "crossover": 0.4, "mutation": 0.4}}],
     ids=str,
 )
 def test_each_outcome_of_a_real_run_opens_with_the_runs_own_error(concrete, settings):
     settings = sbviz.Settings.for_algorithm(**settings, population_size=60, max_nodes=60)
     run = sbviz.Run(concrete, settings)
     list(run.advance(4))
-    members = run.members(4).query("operator != 'elitism'").drop_duplicates("outcome")
+    members = run.members(4).query("operator != 'elitism'")
+    members = members.drop_duplicates(["operator", "outcome"])
     for index, member in members.iterrows():
         story = variation_story(run.variation(4, index))
         draw_everything(story)

@@ -56,6 +56,19 @@ def test_watching_stepping_and_scrubbing_do_not_change_the_run(explore):
     assert settled(one, one.start).generation == 12
 
 
+def test_choosing_auto_brings_its_defaults_and_every_tab_opens(explore):
+    explorer = explore("bump", generations=3)
+    explorer.controls.algorithm.value = "auto"
+    settled(explorer, explorer.start)
+    assert explorer.run.settings == sbviz.Settings.for_algorithm("auto", generations=3)
+    for tab in range(4):
+        explorer.tabs.selected_index = tab
+        assert 'role="alert"' not in text_of(settled(explorer))
+    assert explorer.inspector.children[0].formula == explorer.run.best()
+    explorer.controls.parameters["population_size"].value = 4
+    assert explorer.controls.recipe().settings.elites < 4
+
+
 def test_changed_settings_start_a_new_run_and_keep_an_overlay(explore):
     explorer = explore("bump", start=True, functions=["+", "*"], **SMALL)
     first = explorer.run

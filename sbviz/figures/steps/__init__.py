@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sbviz.figures.frames import Story
-from sbviz.figures.steps import agx, crossover, mutation, rdo
+from sbviz.figures.steps import agx, crossover, mutation, rdo, weighted
 from sbviz.figures.steps.scene import Scene
 from sbviz.runs import Variation
 
@@ -12,6 +12,7 @@ STORIES: dict[str, Callable[[Scene], Story]] = {
     "agx": agx.story,
     "crossover": crossover.story,
     "mutation": mutation.story,
+    **dict.fromkeys(weighted.OPERATORS, weighted.story),
 }
 
 

@@ -19,9 +19,13 @@ CODE = ("O ← Clone(P)", "N ← EqualDepthProbability(O)")
 _AT_DEPTH = replace(CHOSEN, name="at this depth", shape="round", heavy=False)
 
 
+def clone_step(scene: Scene) -> Step:
+    return Step("Clone", 2, partial(_clone, scene))
+
+
 def choosing_steps(scene: Scene) -> list[Step]:
     return [
-        Step("Clone", 2, partial(_clone, scene)),
+        clone_step(scene),
         Step("Depth", 3, partial(_depth, scene)),
         Step("Node", 3, partial(_node, scene)),
     ]
@@ -30,18 +34,18 @@ def choosing_steps(scene: Scene) -> list[Step]:
 def prediction_note(scene: Scene, subject: Subject, row: int) -> str:
     """From one row's output to its squared error."""
     inputs, y = scene.variation.X[row : row + 1], scene.variation.y[row]
-    output, prediction = (evaluate(t, inputs)[0] for t in (subject.formula.tree, subject.model))
+    output, predicted = (evaluate(t, inputs)[0] for t in (subject.formula.tree, subject.model))
     note = scene.row_heading(row) + words.sum_line("the root gives", words.value(output))
     if score := subject.score:
         sum_ = f"{words.value(score.a)} + {words.operand(score.b)} × {words.operand(output)}"
-        note += words.sum_line("prediction, a + b × root", f"{sum_} = {words.value(prediction)}")
+        note += words.sum_line("prediction, a + b × root", f"{sum_} = {words.value(predicted)}")
     with np.errstate(all="ignore"):
-        squared = 0.0 if np.isclose(y, prediction, 1e-12, 0) else (y - prediction) ** 2
-    gap = f"({words.value(y)} − {words.operand(prediction)})² = {words.value(squared)}"
+        squared = 0.0 if np.isclose(y, predicted, 1e-12, 0) else (y - predicted) ** 2
+    gap = f"({words.value(y)} − {words.operand(predicted)})² = {words.value(squared)}"
     return note + words.sum_line("squared error", gap)
 
 
-def _prediction(scene: Scene) -> Comparison:
+def prediction(scene: Scene) -> Comparison:
     return scene.against_target(Output("prediction", scene.parent.model))
 
 
@@ -58,7 +62,7 @@ def _clone(scene: Scene, picks: Picks) -> Frame:
         picks,
         f"Start from a copy of the parent, {words.named(variation.parent)}. {judged}",
         parent.drawing({}, scene.outputs_on_row(parent, row, [0]), [0]),
-        _prediction(scene),
+        prediction(scene),
         note=prediction_note(scene, parent, row),
     )
 
@@ -76,7 +80,7 @@ def _depth(scene: Scene, picks: Picks) -> Frame:
         f"Choose a depth, each from 0 to {height} being equally likely. Here it is "
         f"{mark('chosen', f'depth {depth}')}, which has {words.count(len(peers), 'node')}.",
         scene.parent.drawing(dict.fromkeys(peers, _AT_DEPTH), {}, [variation.node]),
-        _prediction(scene),
+        prediction(scene),
         note="<p>Most nodes of a tree are near its leaves. Choosing the depth first gives those "
         "near the root a fair chance.</p>",
     )
@@ -94,6 +98,6 @@ def _node(scene: Scene, picks: Picks) -> Frame:
         f"Choose a node at that depth: {mark('chosen', words.code(scene.labels[node]))} will be "
         f"replaced{with_it}. {kept}",
         scene.parent.drawing(scene.path_roles, {}, [node]),
-        _prediction(scene),
+        prediction(scene),
         note=words.sum_line(f"the chance of node {node}: depth, then node", chance),
     )

@@ -9,6 +9,7 @@ from sbviz.figures.steps import words
 from sbviz.figures.steps.choosing import prediction_note
 from sbviz.figures.steps.plots import Comparison, Output
 from sbviz.figures.steps.scene import Roles, Scene, Subject
+from sbviz.figures.steps.tuning import tuning_steps
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
@@ -22,6 +23,8 @@ _SCALING = replace(SCALING, name="its scaling")
 
 def grafting_steps(scene: Scene, last_line: int, role: Role = LIBRARY) -> list[Step]:
     """`role` is that of the new subtree. With none found, the parent returns from the check."""
+    if scene.variation.settings.is_weighted:
+        return tuning_steps(scene, (last_line - 1, last_line - 1, last_line - 1, last_line))
     if scene.variation.match is None:
         return [Step("Result", last_line - 3, partial(_result, scene, role))]
     return [

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from sbviz.figures.text import plot_text, shortened
 from sbviz.figures.theme import axis, colour, new_figure
+from sbviz.figures.weights import point_sizes, sets_the_range
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.tree import Floats, Integers, Tree
 
@@ -39,6 +40,8 @@ class Comparison:
     desired: Floats
     """NaN where anything works, infinite where nothing does."""
     outputs: Sequence[Output]
+    weights: Floats | None = None
+    """Each row's share in the distance, if rows count unequally."""
 
 
 def plotted_rows(desired: Floats) -> Integers:
@@ -64,17 +67,25 @@ def comparison_plot(
     picked: int,
     also_in_view: Sequence[Tree] = (),
 ) -> go.Figure:
-    """Points carry their row as customdata. The y axis also has room for `also_in_view`."""
+    """Points carry their row as customdata. The y axis also has room for `also_in_view`.
+
+    Columns of X beyond those in `names` are standardised copies.
+    """
     rows = np.union1d(plotted_rows(comparison.desired), picked)
-    inputs, desired, has_one_input = X[rows], comparison.desired[rows], X.shape[1] == 1
+    inputs, desired, has_one_input = X[rows], comparison.desired[rows], len(names) == 1
     values = [evaluate(output.tree, inputs) for output in comparison.outputs]
     trees = [*also_in_view, *(output.tree for output in comparison.outputs)]
-    y_range = _y_range(desired, trees, inputs)
-    x_range = padded_range(inputs[:, 0] if has_one_input else desired)
+    weights = None if comparison.weights is None else comparison.weights[rows]
+    seen = slice(None) if weights is None else sets_the_range(weights) | (rows == picked)
+    y_range = _y_range(desired[seen], trees, inputs[seen], has_one_input)
+    x_range = padded_range(inputs[:, 0] if has_one_input else desired[seen])
     # Against the desired value, rows that have none stand in the right margin.
     margin = x_range[1] - 0.03 * (x_range[1] - x_range[0])
     x = inputs[:, 0] if has_one_input else np.where(np.isfinite(desired), desired, margin)
-    size = 10 if len(rows) <= _FEW_POINTS else 5
+    size = 10 if len(rows) <= _FEW_POINTS else 5 if weights is None else 7
+
+    def sizes(usual: float) -> float | list[float]:
+        return usual if weights is None else point_sizes(weights, usual)
 
     def points(y: Floats, name: str, **marker: Any) -> Trace:
         return {
@@ -83,7 +94,7 @@ def comparison_plot(
             "customdata": rows.tolist(),
             "name": _short(name),
             "mode": "markers",
-            "marker": {"size": size, **marker},
+            "marker": {"size": sizes(size), **marker},
             "opacity": 1 if len(rows) <= _FEW_POINTS else 0.75,
             "hovertemplate": "%{y:.4g}",
         }
@@ -92,8 +103,10 @@ def comparison_plot(
     if has_one_input:
         grid = np.linspace(x_range[0], x_range[1], _CURVE_POINTS)
         for output in comparison.outputs:
-            traces.append(_line(grid, evaluate(output.tree, grid[:, None]), output.concept, 2))
-        ring = {"symbol": "circle-open", "size": 1.5 * size, "line": {"width": size / 4}}
+            traces.append(
+                _line(grid, evaluate(output.tree, _along(inputs, grid)), output.concept, 2)
+            )
+        ring = {"symbol": "circle-open", "size": sizes(1.5 * size), "line": {"width": size / 4}}
         traces.append(points(desired, comparison.name, color=colour("desired"), **ring))
     else:
         diagonal = _line(np.array(x_range), np.array(x_range), "desired", 2)
@@ -108,7 +121,7 @@ def comparison_plot(
     ringed = desired if (has_one_input and np.isfinite(desired[at])) or not values else values[-1]
     x_title = names[0] if has_one_input else comparison.name
     return new_figure(
-        [*traces, _ring(x[at], ringed[at], picked, x[at] > np.mean(x_range))],
+        [*traces, row_ring(x[at], ringed[at], picked, x[at] > np.mean(x_range))],
         xaxis=axis(_short(x_title), range=x_range, automargin=False),
         yaxis=axis("" if has_one_input else "output", range=y_range, automargin=False),
         margin={"l": 36 if has_one_input else 52, "b": 40, "t": 26, "r": 8},
@@ -116,13 +129,21 @@ def comparison_plot(
     )
 
 
-def _y_range(desired: Floats, trees: Sequence[Tree], X: Floats) -> list[float]:
+def _along(X: Floats, grid: Floats) -> Floats:
+    """Rows with these values of the only input, and to match of its standardised copy."""
+    low, high = X[X[:, 0].argmin()], X[X[:, 0].argmax()]
+    rows: Floats = low + np.outer(grid - low[0], (high - low) / (high[0] - low[0] or 1))
+    rows[:, 0] = grid
+    return rows
+
+
+def _y_range(desired: Floats, trees: Sequence[Tree], X: Floats, has_one_input: bool) -> list[float]:
     """It holds the curves between the rows too, unless they swing far."""
     at_rows = [desired, *(evaluate(tree, X) for tree in trees)]
     low, high = padded_range(*at_rows)
-    if X.shape[1] > 1:
+    if not has_one_input:
         return [low, high]
-    grid = np.linspace(X.min(), X.max(), _CURVE_POINTS)[:, None]
+    grid = np.linspace(X[X[:, 0].argmin()], X[X[:, 0].argmax()], _CURVE_POINTS)
     wider = padded_range(*at_rows, *(evaluate(tree, grid) for tree in trees))
     return wider if wider[1] - wider[0] < 1.5 * (high - low) else [low, high]
 
@@ -157,7 +178,7 @@ def _special_rows(x: Floats, desired: Floats, y_range: list[float]) -> list[Trac
     return traces
 
 
-def _ring(x: float, y: float, row: int, is_on_the_right: bool) -> Trace:
+def row_ring(x: float, y: float, row: int, is_on_the_right: bool) -> Trace:
     return {
         "x": [float(x)],
         "y": [float(y)],

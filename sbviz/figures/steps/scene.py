@@ -107,6 +107,9 @@ class Scene:
         self.offspring = self.subject("Offspring", variation.offspring, variation.offspring_score)
         self.labels = node_labels(variation.parent)
         self.target = words.code(variation.target)
+        sources = variation.case.problem.sources
+        self.inputs = variation.names[: None if sources is None else sources.max() + 1]
+        """The user's columns, without their standardised copies."""
         self.error_name = "NMSE" if variation.place else "MSE"
 
     @property
@@ -143,11 +146,15 @@ class Scene:
     def probe(self, tree: Tree, node: int) -> Variation:
         """Backpropagation in any tree, without the cost of a library."""
         variation = self.variation
-        operator = variation.operator if variation.backpropagates else "rdo"
+        is_weighted = variation.settings.is_weighted
+        usual = "weighted rdo" if is_weighted else "rdo"
+        operator = variation.operator if variation.backpropagates else usual
         # An offspring that broke a limit is shown too.
         settings = replace(
             variation.settings,
-            max_nodes=max(len(tree), variation.settings.max_nodes),
+            max_nodes=max(
+                len(tree) + _ROOT_SCALING_NODES * is_weighted, variation.settings.max_nodes
+            ),
             max_height=max(tree.height, variation.settings.max_height),
         )
         case = replace(variation.case, settings=settings, operator=operator, parent=tree, node=node)
@@ -156,7 +163,8 @@ class Scene:
     def desired_of(self, tree: Tree, node: int) -> Floats | None:
         """None if backpropagation stops before it reaches the node."""
         probe = self.probe(tree, node)
-        return probe.desired if len(probe.desired_along_path) == len(probe.path) else None
+        arrives = probe.weights is not None or len(probe.desired_along_path) == len(probe.path)
+        return probe.desired if arrives else None
 
     def impossible_rows(self, desired: Floats) -> Integers:
         weights = self.variation.case.problem.weights
@@ -175,7 +183,7 @@ class Scene:
 
     def row_heading(self, row: int) -> str:
         variation, facts = self.variation, []
-        if len(variation.names) == 1:
+        if len(self.inputs) == 1:
             facts.append((variation.names[0], variation.X[row, 0]))
         facts.append((variation.target, variation.y[row]))
         listed = ", ".join(f"{words.code(name)} = {words.value(at)}" for name, at in facts)
@@ -209,7 +217,7 @@ class Scene:
         return Output(name, self.variation.parent.tree.subtree(node), concept)
 
     def plot(self, comparison: Comparison, row: int, also: Sequence[Tree] = ()) -> go.Figure:
-        return comparison_plot(comparison, self.variation.X, self.variation.names, row, also)
+        return comparison_plot(comparison, self.variation.X, self.inputs, row, also)
 
     def table(self, comparison: Comparison, row: int, given: Sequence[Column] = ()) -> Table:
         """The rows: inputs if they are few, the `given` columns, then the comparison."""
@@ -219,13 +227,15 @@ class Scene:
             start = row - row % (LISTED_ROWS - 10)
             rows = list(dict.fromkeys([*self.notable_rows, *rows[start : start + LISTED_ROWS]]))
         X = variation.X[rows]
-        known = list(zip(variation.names, X.T, strict=True)) if X.shape[1] <= 2 else []
+        known = list(zip(self.inputs, X.T, strict=False)) if len(self.inputs) <= 2 else []
         if comparison.desired is not variation.y:
             known.append((variation.target, variation.y[rows]))
         columns = [(_heading(name), map(words.value, values)) for name, values in known]
         columns += [(name, map(words.wish, values[rows])) for name, values in given]
         desired = map(words.wish, comparison.desired[rows])
         columns.append((mark("desired", _heading(comparison.name)), desired))
+        if comparison.weights is not None:
+            columns.append(("weight", map(words.share, comparison.weights[rows])))
         for output in comparison.outputs:
             name = _heading(output.name)
             heading = name if output.concept == "muted" else mark(output.concept, name)
@@ -276,8 +286,12 @@ class Scene:
         if desired is None:
             note += "<p>Nothing is desired of it: backpropagation stops before it gets there.</p>"
             return self.against_target(output), note + again
-        note += "<p>If it gave its desired output, the whole tree would be exact.</p>"
-        return Comparison("desired", desired, [output]), note + again
+        weights = (
+            self.probe(formula.tree, node).weights if self.variation.settings.is_weighted else None
+        )
+        exact = "exact" if weights is None else "exact, as far as slopes can tell"
+        note += f"<p>If it gave its desired output, the whole tree would be {exact}.</p>"
+        return Comparison("desired", desired, [output], weights), note + again
 
 
 def desired_badge(desired: float) -> str:

@@ -13,6 +13,7 @@ from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison, Output
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.theme import mark
+from sbviz.figures.weights import sets_the_range
 from sbviz.formula import Formula
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.ranking import Candidate, Ranking
@@ -29,7 +30,7 @@ def search_steps(scene: Scene, line: int) -> list[Step]:
         return []
     titles = ["Search", "Scale" if _is_scaled(scene) else "If scaled"]
     if not scene.keeps_library:
-        return [Step(titles[0], line, partial(_match_alone, scene))]
+        return [Step(titles[0], line, partial(match_alone, scene))]
     return [
         Step(title, line, partial(_search, scene, scaled))
         for title, scaled in zip(titles, (False, True), strict=True)
@@ -49,7 +50,7 @@ def _desired(scene: Scene) -> Floats:
     return scene.variation.desired
 
 
-def _distance(scene: Scene, candidate: Candidate, scaled: bool) -> float:
+def distance_of(scene: Scene, candidate: Candidate, scaled: bool) -> float:
     distance, desired = candidate.scaled_mse if scaled else candidate.plain_mse, _desired(scene)
     return 0.0 if distance < 1e-24 * np.mean(desired[np.isfinite(desired)] ** 2) else distance
 
@@ -74,7 +75,7 @@ def _ranks(scene: Scene, ranking: Ranking, scaled: bool, picked: int) -> Table:
             name = f"constant {name}"
         elif len(words.typed(formula)) > 22:
             name = f"{words.code(words.typed(formula), 14)} ({formula.n_nodes} nodes)"
-        distance = words.value(_distance(scene, candidate, scaled))
+        distance = words.value(distance_of(scene, candidate, scaled))
         # A constant in last place may be behind trees that are not listed.
         is_adrift = candidate.is_constant and place == len(ranked) <= _size(ranking, scaled)
         label = f"{'…' if is_adrift else f'{place}.'} {name}"
@@ -92,13 +93,20 @@ def _size(ranking: Ranking, scaled: bool) -> int:
 def _poses(scene: Scene, row: int, trees: dict[str, Tree]) -> dict[str, go.Figure]:
     """One axis for all poses, unless the last would then be too small to see."""
     desired, X = _desired(scene), scene.variation.X
+    if (weights := scene.variation.weights) is not None:
+        desired, X = desired[sets_the_range(weights)], X[sets_the_range(weights)]
     last = list(trees.values())[-1]
     wanted = np.concatenate([desired[np.isfinite(desired)], evaluate(last, X)])
     whole = np.concatenate([wanted, *(evaluate(tree, X) for tree in trees.values())])
     also = list(trees.values()) if np.ptp(whole) <= 4 * np.ptp(wanted) else []
     return {
         caption: scene.plot(
-            Comparison("d, desired", desired, [Output("candidate", tree, "library", "square")]),
+            Comparison(
+                "d, desired",
+                _desired(scene),
+                [Output("candidate", tree, "library", "square")],
+                scene.variation.weights,
+            ),
             row,
             also,
         )
@@ -106,14 +114,14 @@ def _poses(scene: Scene, row: int, trees: dict[str, Tree]) -> dict[str, go.Figur
     }
 
 
-def _moves(scene: Scene, tree: Tree, a: float, b: float) -> dict[str, Tree]:
+def scaling_moves(scene: Scene, tree: Tree, a: float, b: float) -> dict[str, Tree]:
     moves = {"As it is": tree}
     if scene.variation.settings.search_scaling != "shift":
         moves[f"Stretch by {words.value(b)}"] = tree.scaled(0, b)
     return moves | {f"Slide by {words.value(a)}": tree.scaled(a, b)}
 
 
-def _frame(
+def candidate_frame(
     scene: Scene,
     picks: Picks,
     sentence: str,
@@ -140,19 +148,19 @@ def _search(scene: Scene, scaled: bool, picks: Picks) -> Frame:
     if scaled:
         tables.append(_ranks(scene, ranking, True, picked))
         if not candidate.is_constant:
-            moves = _moves(scene, candidate.tree, candidate.a, candidate.b)
+            moves = scaling_moves(scene, candidate.tree, candidate.a, candidate.b)
     else:
         output = Output("candidate", formula.tree, "library")
         tables.insert(0, scene.table(Comparison("d", _desired(scene), [output]), row))
     sentence = (_scaled_sentence if scaled else _plain_sentence)(scene, ranking)
     note = _note(scene, candidate, scaled)
-    frame = _frame(scene, picks, sentence, formula, moves, tables, note)
+    frame = candidate_frame(scene, picks, sentence, formula, moves, tables, note)
     return replace(frame, meanings={CANDIDATE: candidate})
 
 
 def _note(scene: Scene, candidate: Candidate, scaled: bool) -> str:
     note = f"<p><b>T</b> is {_name(scene, candidate, scaled)}.</p>"
-    plain, fitted = (words.value(_distance(scene, candidate, way)) for way in (False, True))
+    plain, fitted = (words.value(distance_of(scene, candidate, way)) for way in (False, True))
     if candidate.is_constant:
         source = "the mean of d" if scaled else "the best of the desired values themselves"
         return (
@@ -172,7 +180,7 @@ def _plain_sentence(scene: Scene, ranking: Ranking) -> str:
     first = ranking.plain[0]
     sentence = (
         f"Compare each library tree's output with {_D}. As they are, the nearest is "
-        f"{_name(scene, first, False)}, at MSE {words.value(_distance(scene, first, False))}."
+        f"{_name(scene, first, False)}, at MSE {words.value(distance_of(scene, first, False))}."
     )
     if _is_scaled(scene):
         return f"{sentence} But which has the right <i>shape</i>? Guess before you go on."
@@ -182,7 +190,7 @@ def _plain_sentence(scene: Scene, ranking: Ranking) -> str:
 def _scaled_sentence(scene: Scene, ranking: Ranking) -> str:
     first, is_scaled = ranking.scaled[0], _is_scaled(scene)
     distance, plain = words.apart(
-        _distance(scene, first, True), _distance(scene, ranking.plain[0], False)
+        distance_of(scene, first, True), distance_of(scene, ranking.plain[0], False)
     )
     winner = f"{_name(scene, first, True)}, at MSE {distance} against {plain}"
     fitted = f"{mark('scaling', 'stretched and slid')} onto {_D}"
@@ -200,16 +208,18 @@ def _scaled_sentence(scene: Scene, ranking: Ranking) -> str:
     return f"With each tree {fitted}, the nearest is {winner}. <b>Scaling {verdict} the winner.</b>"
 
 
-def _match_alone(scene: Scene, picks: Picks) -> Frame:
+def match_alone(scene: Scene, picks: Picks) -> Frame:
     variation, match = scene.variation, scene.match
     moves = {"": match.tree}
     if _is_scaled(scene) and match.tree.ops[0] != CONSTANT:
-        moves = _moves(scene, match.tree, variation.a, variation.b)
+        moves = scaling_moves(scene, match.tree, variation.a, variation.b)
     output = Output("match", list(moves.values())[-1], "library")
-    table = scene.table(Comparison("d", _desired(scene), [output]), scene.row(picks))
+    table = scene.table(
+        Comparison("d", _desired(scene), [output], variation.weights), scene.row(picks)
+    )
     sentence = (
         f"The nearest to {_D} was {mark('library', words.named(match))}. The run's memory budget "
         "has dropped this generation's library, so the other candidates cannot be ranked."
     )
     note = "<p>Raise record_megabytes to keep more generations.</p>"
-    return _frame(scene, picks, sentence, match, moves, [table], note)
+    return candidate_frame(scene, picks, sentence, match, moves, [table], note)

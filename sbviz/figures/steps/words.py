@@ -32,6 +32,10 @@ def apart(first: float, second: float) -> tuple[str, str]:
     return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
 
 
+def share(fraction: float) -> str:
+    return f"{number(100 * fraction)}%"
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'s' * (amount != 1)}"
 

@@ -58,7 +58,10 @@ def explore(
 
 
 def _not_preset(settings: Settings) -> dict[str, Any]:
-    preset = vars(Settings.for_algorithm(settings.algorithm))
+    # The preset's number of elites depends on the population's size.
+    preset = vars(
+        Settings.for_algorithm(settings.algorithm, population_size=settings.population_size)
+    )
     return {name: value for name, value in vars(settings).items() if value != preset[name]}
 
 

@@ -90,6 +90,14 @@ class Controls(ipywidgets.Box):
         self.seed = ipywidgets.IntText(first.seed, description="Seed")
         super().__init__([self.source, self.algorithm, *self.parameters.values(), self.seed])
         self.add_class("sb-row")
+        self.algorithm.observe(self._follow_preset, "value")
+
+    def _follow_preset(self, change: Mapping[str, str]) -> None:
+        """A field that holds the last algorithm's default takes that of the new one."""
+        old, new = (Settings.for_algorithm(change[which]) for which in ("old", "new"))
+        for name, field in self.parameters.items():
+            if field.value == getattr(old, name) and name not in self._overrides:
+                field.value = getattr(new, name)
 
     def on_change(self, callback: Callable[[], object]) -> None:
         for field in self.children:
@@ -98,10 +106,9 @@ class Controls(ipywidgets.Box):
     def recipe(self) -> Recipe:
         """What the fields say now. A value that cannot be used raises InputError."""
         values = {name: field.value for name, field in self.parameters.items()}
+        settings = Settings.for_algorithm(self.algorithm.value, **{**self._overrides, **values})
         if self.algorithm.value == self._first.settings.algorithm:
-            settings = replace(self._first.settings, **values)
-        else:
-            settings = Settings.for_algorithm(self.algorithm.value, **{**self._overrides, **values})
+            settings = replace(self._first.settings, elites=settings.elites, **values)
         return Recipe(self.source.value, settings, self.seed.value, self._first.n_jobs)
 
     def describe_the_run_of(self, recipe: Recipe) -> bool:

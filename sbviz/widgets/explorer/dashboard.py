@@ -233,9 +233,10 @@ class Explorer(ipywidgets.VBox):
             member = self._member if self._member and self._member[0] == generation else None
             self.stepper.show((run, generation, member), partial(self._step_through, run, member))
         elif tab == _INSPECTOR:
-            self.inspector.show(
-                (run, generation), lambda: inspect(run, formula=run.best(generation))
-            )
+            # At the end of its run, auto's model is the one it chooses, not its best member.
+            is_chosen = run.settings.is_weighted and generation == self._session.latest
+            formula = run.best(None if is_chosen else generation)
+            self.inspector.show((run, generation), lambda: inspect(run, formula=formula))
 
     def _step_through(self, run: Run, member: tuple[int, int] | None) -> Stepper:
         variation = run.variation(*member) if member else run.last_change(self.generation)
@@ -270,7 +271,9 @@ class Explorer(ipywidgets.VBox):
             state = "Finished"
         else:
             state = "Paused" if session.latest else "Ready"
+        searched = len(session.run.workspace.search.y)
+        kept = f" ({searched} searched on)" * (searched < len(data.y_train))
         self._status.value = (
             f"<b>{state}</b> · showing {html_text(session.recipe.settings.algorithm)} · "
-            f"{len(data.y_train)} training and {len(data.y_test)} test rows"
+            f"{len(data.y_train)} training{kept} and {len(data.y_test)} test rows"
         )

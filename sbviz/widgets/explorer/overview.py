@@ -78,5 +78,7 @@ class Overview(ipywidgets.Box):
         self._panels["expression"].describe(
             "Best expression",
             f"Generation {generation}, simplified from {formula.n_nodes} nodes "
-            f"{'(with the root scaling) ' * run.settings.scale_error}to {self._typeset[1]}.",
+            f"{'(with the root scaling) ' * run.settings.scale_error}to {self._typeset[1]}."
+            + " Inspect has the model that auto chooses."
+            * run.settings.is_weighted,
         )

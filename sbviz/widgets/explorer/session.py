@@ -20,9 +20,15 @@ _SETTLING_SECONDS = 0.15
 
 
 @cache
-def _compile_reopening() -> None:
+def _compile_reopening(is_weighted: bool) -> None:
     """While the starting message is up, and not as a freeze at generation 1."""
-    vary("x0*x0", [[1], [2], [3]], [1, 2, 4], node=1)
+    vary(
+        "x0*x0",
+        [[1], [2], [3]],
+        [1, 2, 4],
+        node=1,
+        algorithm="auto" if is_weighted else "rdo+ls+xls",
+    )
 
 
 class Screen(Protocol):
@@ -108,7 +114,7 @@ class Session:
         is_unused = self.latest < 0 and recipe == self.recipe
         run = self.run if is_unused else recipe.new_run()
         deque(run.advance(generations=0), maxlen=0)
-        _compile_reopening()
+        _compile_reopening(run.settings.is_weighted)
         if recipe.source != self.recipe.source:
             self.earlier = []
         elif self.latest > 0:
