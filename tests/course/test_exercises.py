@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +23,8 @@ ON_PAPER = {
     "slide-and-stretch": [-32, 3],
     "offspring-size": 13,
     "improving-nodes": 2,
+    "cost-of-a-miss": [0.01, 1, 4, 9],
+    "tidy-scalings": [7, 8],
 }
 
 
@@ -46,12 +50,15 @@ def test_answers_about_the_learners_own_results():
         for seed, error in enumerate(pair)
     )
     front = pd.DataFrame({"nodes": [5, 7, 9, 11], "validation_nmse": [9, 2.5, 2, 3]})
+    gaps = pd.DataFrame({"train_nmse": [10, 12], "test_nmse": [40, 14]})
     formula = sbviz.parse("14 + 0.2*t*f + h", ["t", "f", "h"])
     for name, right, wrong, context in (
         ("better-scaling", "rdo+ls", "rdo+xls", results),
         ("price-of-scaling", "Larger", "smaller", results),
         ("paired-wins", 1, 2, results),
         ("smallest-good-model", 7, 9, front),
+        ("overfitting-gap", [30, 2], [40, 14], gaps),
+        ("chosen-size", 2, 3, SimpleNamespace(front_=front, n_nodes_=7)),
         ("predict-by-hand", 39, 38, formula),
     ):
         assert sbviz.check(name, right, context)
