@@ -12,7 +12,9 @@ FOLDER = Path(__file__).parent / "version1"
 
 if __name__ == "__main__":
     X, y = sbviz.load_dataset("pendulum")
-    model = sbviz.SymbolicRegressor(generations=3, population_size=12, max_nodes=30).fit(X, y)
+    # Not auto: its run chooses a model anew when loaded, by rules that may improve.
+    model = sbviz.SymbolicRegressor("rdo+ls+xls", generations=3, population_size=12, max_nodes=30)
+    model.fit(X, y)
     FOLDER.mkdir(exist_ok=True)
     sbviz.save(model, FOLDER / "model.sbviz")
     sbviz.save(model.run_, FOLDER / "run.sbviz")

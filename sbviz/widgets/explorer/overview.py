@@ -79,6 +79,6 @@ class Overview(ipywidgets.Box):
             "Best expression",
             f"Generation {generation}, simplified from {formula.n_nodes} nodes "
             f"{'(with the root scaling) ' * run.settings.scale_error}to {self._typeset[1]}."
-            + " Inspect has the model that auto chooses."
+            + " It is in your units. Inspect has the model that auto chooses."
             * run.settings.is_weighted,
         )
