@@ -3,7 +3,7 @@
 import ast
 import pkgutil
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import asdict, fields
 from typing import Any
 
 from sbviz.budget import Budget
@@ -22,8 +22,6 @@ REGRESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "bayesian-tree+gp": (_BAYESIAN_TREE, {"leaf": "gp"}),
 }
 """The regressors that have a name, with their parameters. Each is imported only if it is used."""
-
-NO_BUDGET = Budget(None, None)
 
 
 def named_algorithms(given: Any, budget: Budget) -> dict[str, Algorithm]:
@@ -47,9 +45,10 @@ def _name(entry: Any) -> str:
 
 def _algorithm(entry: Any, budget: Budget) -> Algorithm:
     if isinstance(entry, str):
-        entry = _from_text(entry)
+        return _from_text(entry, budget)
     if isinstance(entry, Settings):
-        return _evolution(entry, budget)
+        is_preset = entry.generations == Settings.for_algorithm(entry.algorithm).generations
+        return _evolution(entry, Budget(None if is_preset else entry.generations, None), budget)
     is_regressor = all(hasattr(entry, method) for method in ("fit", "predict", "get_params"))
     if not is_regressor or isinstance(entry, type):
         raise InputError(
@@ -65,26 +64,33 @@ def _algorithm(entry: Any, budget: Budget) -> Algorithm:
     own = Budget(entry.generations, entry.max_seconds)
     formulas = entry.seed_formulas
     typed = map(str, formulas if isinstance(formulas, list | tuple) else [formulas])
-    return _evolution(settings, own if budget == NO_BUDGET else budget, tuple(typed))
+    return _evolution(settings, own, budget, tuple(typed))
 
 
-def _evolution(settings: Settings, budget: Budget, formulas: tuple[str, ...] = ()) -> Evolution:
-    if settings.generations != Settings.for_algorithm(settings.algorithm).generations:
-        if budget.generations not in (None, settings.generations):
+def _evolution(
+    settings: Settings, own: Budget, shared: Budget, formulas: tuple[str, ...] = ()
+) -> Evolution:
+    """An entry keeps the limits that it was given, and gains those of the comparison."""
+    limits = asdict(shared)
+    for name, limit in asdict(own).items():
+        if limit is None:
+            continue
+        if limits[name] not in (None, limit):
             raise InputError(
-                f"{_name(settings)} has its own number of generations, but the comparison has "
-                f"generations={budget.generations}. Leave one of them out."
+                f"{_name(settings)} has its own {name}={limit}, but the comparison has "
+                f"{name}={limits[name]}. Leave one of them out."
             )
-        budget = replace(budget, generations=settings.generations)
-    return Evolution(settings, budget, formulas)
+        limits[name] = limit
+    return Evolution(settings, Budget(**limits), formulas)
 
 
-def _from_text(text: str) -> Any:
+def _from_text(text: str, budget: Budget) -> Algorithm:
     """A name, with any changes in brackets: sgp+ls(population_size=100)."""
     name, bracket, arguments = text.partition("(")
     name, changes = name.strip().lower(), _keywords(arguments, text) if bracket else {}
     if name in ALGORITHMS:
-        return Settings.for_algorithm(name, **changes)
+        settings = Settings.for_algorithm(name, **changes)
+        return _evolution(settings, Budget(changes.get("generations"), None), budget)
     if name not in REGRESSORS:
         raise unknown_name("algorithm", name, [*ALGORITHMS, *REGRESSORS])
     place, preset = REGRESSORS[name]
@@ -92,7 +98,7 @@ def _from_text(text: str) -> Any:
     for parameter in changes:
         if parameter not in regressor.get_params():
             raise unknown_name(f"parameter of {name}", parameter, regressor.get_params())
-    return regressor.set_params(**changes)
+    return Baseline.of(regressor.set_params(**changes))
 
 
 def _keywords(arguments: str, text: str) -> dict[str, Any]:

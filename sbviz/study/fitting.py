@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from sbviz.budget import Budget
+from sbviz.gp.events import Generation
 from sbviz.gp.settings import Settings
 from sbviz.gp.tree import Floats
 from sbviz.runs import Run
-from sbviz.runs.models import warm_up
+from sbviz.runs.models import warm_up, with_root_scaling
 from sbviz.tables import Data
 
 CURVE = ("generation", "seconds", "train_nmse", "test_nmse", "nodes")
@@ -107,12 +108,14 @@ def _curve(run: Run) -> Floats:
     if len(events) > MOST_CURVE_POINTS:
         picks = np.linspace(0, 1, MOST_CURVE_POINTS) ** 2 * (len(events) - 1)
         events = [events[pick] for pick in np.unique(picks.round().astype(int))]
-    return np.array(
-        [
-            (e.number, e.seconds, e.train_nmse, e.held_out_nmse, run.best(e.number).n_nodes)
-            for e in events
-        ]
-    )
+    return np.array([_point(run, event) for event in events])
+
+
+def _point(run: Run, event: Generation) -> tuple[float, ...]:
+    """As in a study's results, a standardised input is one node, and validation is no test."""
+    nodes = len(with_root_scaling(event.best, event.a, event.b, run.settings))
+    test_nmse = event.held_out_nmse if run.held_out_rows == "test" else np.nan
+    return event.number, event.seconds, event.train_nmse, test_nmse, nodes
 
 
 def _named(X: Floats, data: Data) -> pd.DataFrame:

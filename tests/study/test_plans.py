@@ -64,6 +64,26 @@ def test_a_time_budget_replaces_the_default_generations():
     assert len(algorithm.fit(sbviz.Data.from_arrays(X, y), 0).curve) == 1
 
 
+@pytest.mark.parametrize(
+    ("entry", "shared"),
+    [
+        (sbviz.SymbolicRegressor(max_seconds=2), Budget(100, None)),
+        (sbviz.SymbolicRegressor(generations=100), Budget(None, 2)),
+        ("sgp(generations=100)", Budget(None, 2)),
+    ],
+)
+def test_an_entry_keeps_its_own_limit_beside_the_comparisons(entry, shared):
+    (algorithm,) = named_algorithms(entry, shared).values()
+    assert algorithm.budget == Budget(100, 2)
+
+
+def test_a_curve_of_auto_counts_nodes_as_its_limit_does_and_invents_no_test_error():
+    plan = plan_of("concrete", "auto(population_size=30, max_nodes=15)", seeds=1, test_share=0)
+    curves = in_this_process(plan).curves
+    assert curves["nodes"].between(1, 15).all()
+    assert curves["test_nmse"].isna().all()
+
+
 def test_every_form_of_a_data_set_gives_the_same_rows(tmp_path):
     frame, file = y.to_frame().join(X), tmp_path / "plant.parquet"
     frame.to_parquet(file)
@@ -98,7 +118,12 @@ def test_text_settings_and_estimators_are_one_algorithm():
         ({"algorithms": "linear(intercept=1)"}, "Did you mean 'fit_intercept'"),
         ({"algorithms": "rdo(library=static)"}, "quote words"),
         ({"algorithms": "sgp(max_nodes=int('5'))"}, "Cannot read"),
-        ({"algorithms": "sgp(generations=7)", "generations": 5}, "its own number of generations"),
+        ({"algorithms": "sgp(generations=7)", "generations": 5}, "its own generations=7"),
+        ({"algorithms": "sgp(generations=100)", "generations": 5}, "its own generations=100"),
+        (
+            {"algorithms": sbviz.SymbolicRegressor(max_seconds=1), "max_seconds": 2},
+            "its own max_seconds=1",
+        ),
         ({"algorithms": Ridge}, "an instance"),
         ({"seeds": 0}, "seeds must be"),
         ({"seeds": range(10**12)}, "seeds must list"),
