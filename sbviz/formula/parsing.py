@@ -8,8 +8,9 @@ from sbviz.errors import InputError, unknown_name
 from sbviz.formula.model import Formula
 from sbviz.formula.text import BINDING, NEGATION
 from sbviz.formula.tokens import FormulaError, Token, mistake, quoted, tokens
+from sbviz.gp.folding import fold
 from sbviz.gp.functions import FUNCTIONS
-from sbviz.gp.tree import CONSTANT, Tree
+from sbviz.gp.tree import CONSTANT, INPUT, Tree
 
 __all__ = ["FormulaError", "parse", "power"]
 
@@ -152,6 +153,9 @@ class _Parser:
             self._push(result, opening)
 
     def _power(self, base: Tree, exponent: Tree) -> Tree:
+        # Left as a sum or ratio, a whole exponent would go through log, and lose negative bases.
+        if INPUT not in exponent.ops:
+            exponent = fold(exponent)
         if exponent.ops[0] == CONSTANT and abs(exponent.values[0]) > MAX_NESTING:
             raise self._mistake(f"Exponents may be at most {MAX_NESTING}.", self.previous)
         return power(base, exponent)

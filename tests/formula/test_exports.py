@@ -50,7 +50,8 @@ def imported(source, folder):
 @MODELS
 def test_python_runs_on_tables_dictionaries_and_arrays(formula, tmp_path):
     predict = imported(formula.python(), tmp_path).predict
-    for table in (X.iloc[:, ::-1].assign(extra="text"), X.to_dict("list"), X.to_numpy()):
+    named = X.iloc[:, ::-1].assign(extra="text"), X.to_dict("list")
+    for table in (*named, X.to_numpy(), X.set_axis(range(X.shape[1]), axis=1)):
         assert predict(table).shape == (len(X),)
         assert_predicts(formula, predict(table))
 

@@ -138,3 +138,10 @@ def test_columns_are_matched_by_name():
 def test_sympy_is_imported_only_when_needed():
     code = "import sys, sbviz.formula as f; str(f.parse('x')); print('sympy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("x^(4/2)", 4), ("x^2^2", 16), ("x^(1 - 2)", -0.5), ("x^(2 + 1)", -8)]
+)
+def test_a_computed_whole_exponent_takes_a_negative_base(text, value):
+    assert parse(text).predict([[-2.0]]).tolist() == [value]
