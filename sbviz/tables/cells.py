@@ -105,7 +105,9 @@ def _lines(content: bytes) -> io.TextIOWrapper:
 def _find_separator(head: list[str]) -> str:
     import clevercsv
 
-    dialect = clevercsv.Detector().detect("".join(head[:40]), delimiters=_SEPARATORS)
+    # "Time, s;Load, kN" above decimal commas would also split evenly at its commas.
+    candidates = ";" if all(";" in line for line in head) else _SEPARATORS
+    dialect = clevercsv.Detector().detect("".join(head[:40]), delimiters=candidates)
     if dialect is None:
         raise InputError("It is unclear what separates the cells. Say with the option separator.")
     # A file of one column has no separator, and its commas are parts of numbers.

@@ -155,3 +155,9 @@ def test_a_frame_keeps_text_and_gaps_under_their_row_numbers():
     frame = read_frame(b"id,x\nA,1\n\nB,\n,\nC,3\n")
     assert frame["id"].dropna().to_dict() == {2: "A", 4: "B", 6: "C"}
     np.testing.assert_array_equal(frame["x"], [1, np.nan, np.nan, 3])
+
+
+@pytest.mark.parametrize("rows", [2, 60])
+def test_commas_in_names_above_decimal_commas_do_not_separate(rows):
+    table = whole("Time, s;Load, kN\n" + "".join(f"{row},5;2,25\n" for row in range(rows)))
+    assert table.iloc[-1].to_dict() == {"Time, s": rows - 0.5, "Load, kN": 2.25}
