@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sbviz.errors import unknown_name
 from sbviz.figures.text import number, plot_text
-from sbviz.figures.theme import SYMBOLS, axis, colour, new_figure, series_colour
+from sbviz.figures.theme import SYMBOLS, axis, colour, log_scale, new_figure, series_colour
 from sbviz.gp.events import Generation
 from sbviz.runs import Run
 
@@ -95,17 +95,6 @@ def _error_scale(runs: Sequence[Curves]) -> dict[str, Any]:
     test = np.concatenate([curves.columns["held-out"] for curves in runs])
     shown = np.append(training, test[test < 3 * np.nanmax(training)])
     return log_scale(np.nanmin(shown) / 1.2, np.nanmax(shown) * 1.4)
-
-
-def log_scale(least: float, most: float) -> dict[str, Any]:
-    """A logarithmic axis whose ticks read as whole values, however short its range."""
-    low, high = np.log10([least, most]).tolist()
-    scale = {"type": "log", "range": [low, high], "exponentformat": "e"}
-    if high - low < 2.5:
-        steps = (1, 1.5, 2, 3, 5, 7) if high - low < 1.3 else (1, 2, 5)
-        powers = range(int(np.floor(low)), int(high) + 1)
-        scale["tickvals"] = [float(f"{step}e{power}") for power in powers for step in steps]
-    return scale
 
 
 def _line(curves: Curves, by: str, column: str, **style: Any) -> dict[str, Any]:

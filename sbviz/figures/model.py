@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from sbviz.figures.formula_tree import CHOSEN, formula_drawing
 from sbviz.figures.text import number, plot_text, shortened
-from sbviz.figures.theme import axis, colour, new_figure
+from sbviz.figures.theme import axis, colour, log_scale, new_figure
 from sbviz.figures.tree import ColourScale, Role, TreeDrawing
 from sbviz.gp.tree import CONSTANT, INPUT, Floats
 from sbviz.inspection import Assessment
@@ -76,10 +76,8 @@ def _scale(values: list[float]) -> dict[str, Any]:
     finite = [value for value in values if np.isfinite(value)] or [0]
     if not 0 < 10 * min(finite) < max(finite):
         return {"type": "linear", "rangemode": "tozero"}
-    if max(finite) > 1e3 * min(finite) or min(finite) < 1e-4:
-        return {"type": "log", "exponentformat": "power"}
-    ticks = [step * 10.0**power for power in range(-4, 7) for step in (1, 2, 5)]
-    return {"type": "log", "tickvals": ticks, "ticktext": list(map(number, ticks))}
+    margin = (max(finite) / min(finite)) ** 0.08  # room for the ring around this model
+    return log_scale(min(finite) / margin, max(finite) * margin)
 
 
 def fit_figure(model: Assessment) -> go.Figure:

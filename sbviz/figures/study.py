@@ -9,9 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sbviz.errors import unknown_name
-from sbviz.figures.convergence import log_scale
 from sbviz.figures.text import plot_text, shortened
-from sbviz.figures.theme import DASHES, axis, colour, new_figure, series_colour
+from sbviz.figures.theme import DASHES, axis, colour, log_scale, new_figure, series_colour
 from sbviz.study.bands import band, quartiles
 from sbviz.study.fitting import CURVE
 from sbviz.study.record import Study

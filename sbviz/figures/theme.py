@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from sbviz.figures import assets
@@ -89,6 +90,17 @@ def new_figure(traces: Iterable[dict[str, Any]] = (), **layout: Any) -> go.Figur
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     """An axis for `new_figure`. Pass users' text through `plot_text` first."""
     return {"title": {"text": title}, **settings}
+
+
+def log_scale(least: float, most: float) -> dict[str, Any]:
+    """A logarithmic axis whose ticks read as whole values, however short its range."""
+    low, high = np.log10([least, most]).tolist()
+    scale = {"type": "log", "range": [low, high], "exponentformat": "e"}
+    if high - low < 2.5:
+        steps = (1, 1.5, 2, 3, 5, 7) if high - low < 1.3 else (1, 2, 5)
+        powers = range(int(np.floor(low)), int(high) + 1)
+        scale["tickvals"] = [float(f"{step}e{power}") for power in powers for step in steps]
+    return scale
 
 
 def _template() -> dict[str, Any]:
