@@ -78,13 +78,24 @@ def series_colour(index: int) -> str:
     return _SERIES[index % len(_SERIES)][0]
 
 
+class ThemedFigure(go.Figure):
+    """As the value of a cell, it follows JupyterLab's theme."""
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display_html
+
+        style = f'<style class="sb-themed">{assets.read("figure.css")}</style>'
+        display_html(style, raw=True)  # type: ignore[no-untyped-call]
+        super()._ipython_display_()
+
+
 def new_figure(traces: Iterable[dict[str, Any]] = (), **layout: Any) -> go.Figure:
     """A figure in the theme, from nested dicts as in plotly.js (no `xaxis_title` shorthand).
 
     plotly's validation is skipped: it costs more than a generation of the search.
     """
     layout = {"template": _template(), **layout}
-    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
+    return ThemedFigure({"data": list(traces), "layout": layout}, _validate=False)
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
