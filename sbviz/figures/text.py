@@ -11,6 +11,16 @@ def html_text(text: object) -> str:
     return html.escape(_FORBIDDEN_IN_XML.sub("\ufffd", str(text)))
 
 
+def note_html(text: object) -> str:
+    """Plain text in the muted colour."""
+    return f'<span class="sb-note">{html_text(text)}</span>'
+
+
+def folded_html(summary: str, content: str, *, is_open: bool = False) -> str:
+    """HTML that a click on a line of plain text shows or hides."""
+    return f"<details{' open' * is_open}><summary>{html_text(summary)}</summary>{content}</details>"
+
+
 def plot_text(text: object) -> str:
     """Text that stays text in a plotly title, legend, label or hover template."""
     # plotly shows &quot; literally, and reads %{...} and $...$ as markup.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import exports
 from sbviz.formula.predicting import predictions
@@ -91,8 +92,7 @@ class Formula:
         from openpyxl.utils import get_column_letter
 
         columns = self.names if header is None else [str(name) for name in header]
-        if not (isinstance(row, int | np.integer) and row >= 1):
-            raise InputError(f"row must be a whole number of at least 1, not {row!r}.")
+        row = whole_number("row", row, 1)
 
         def cell(name: str) -> str:
             if columns.count(name) != 1:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.formula.sizes import counted_nodes
@@ -146,8 +147,7 @@ class Assessment:
         return Dependence(column, grid, average, curves[:, 0], (low, high))
 
     def subtree(self, node: int) -> Formula:
-        if not (isinstance(node, int | np.integer) and 0 <= node < self.formula.n_nodes):
-            raise InputError(f"node must be from 0 to {self.formula.n_nodes - 1}, not {node!r}.")
+        node = whole_number("node", node, 0, self.formula.n_nodes - 1)
         return Formula(self.formula.tree.subtree(node), self.formula.names)
 
     def output(self, node: int) -> Points:

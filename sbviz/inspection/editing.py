@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.gp.constants import fit_constants
@@ -88,8 +89,8 @@ class Editor:
         """Cut the model down to a size, or as far as its error rises by at most a share."""
         if (max_nodes is None) == (tolerance is None):
             raise InputError("Give either max_nodes or tolerance.")
-        if max_nodes is not None and not max_nodes >= 1:
-            raise InputError(f"max_nodes must be at least 1, not {max_nodes!r}.")
+        if max_nodes is not None:
+            whole_number("max_nodes", max_nodes, 1)
         if tolerance is not None and not tolerance >= 0:
             raise InputError(f"tolerance must be at least 0, not {tolerance!r}.")
         rows = self.current.defined

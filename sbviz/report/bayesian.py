@@ -11,7 +11,7 @@ from sbviz.figures.text import html_text, number
 from sbviz.gp.problem import nmse
 from sbviz.inspection.assessment import SAMPLE_ROWS
 from sbviz.inspection.subject import Rows
-from sbviz.report.page import columns, page, paragraph, plot_block, section, tree_block
+from sbviz.report.page import columns, folded_text, page, paragraph, plot_block, section, tree_block
 from sbviz.runs.chains.slices import LEVEL, expected_splits
 
 _MOST_SLICES = 6
@@ -53,7 +53,7 @@ def bayesian_report(
             "The most probable tree",
             paragraph("A row goes left where a rule holds. A leaf shows its training rows' mean."),
             tree_block(rules_drawing(tree), "360px"),
-            f"<details><summary>As text</summary><pre>{html_text(tree)}</pre></details>",
+            folded_text("As text", tree),
         ),
         section(
             "Chains", f"<p>{mixing_html(model.diagnostics_)}</p>", columns(*map(plot_block, chains))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from sbviz.figures import model as figures
 from sbviz.figures.model_text import EXPORTS, IMPACT_NOTE, export_html, summary_html
-from sbviz.figures.text import html_text
+from sbviz.figures.text import folded_html, html_text
 from sbviz.formula.simplifying import AUTOMATIC_NODES
 from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment, subject_of
@@ -26,10 +26,7 @@ def model_report(model: Any, X: ArrayLike | None = None, y: ArrayLike | None = N
     fit = [figures.fit_figure(assessed), figures.residual_figure(assessed)]
     if len(subject.front):
         fit.append(figures.front_figure(assessed))
-    sources = (
-        f"<details><summary>{language}</summary>{export_html(assessed, language)}</details>"
-        for language in EXPORTS
-    )
+    sources = (folded_html(language, export_html(assessed, language)) for language in EXPORTS)
     return page(
         f"A formula for {subject.target}",
         f"<p>{summary_html(assessed)}</p>",

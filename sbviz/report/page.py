@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from plotly.io.json import to_json_plotly
 
 from sbviz.figures import assets, theme
-from sbviz.figures.text import html_text
+from sbviz.figures.text import folded_html, html_text
 from sbviz.figures.tree import TreeDrawing
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -60,6 +60,11 @@ def columns(*blocks: str) -> str:
 def paragraph(text: str) -> str:
     """A paragraph of plain text."""
     return f"<p>{html_text(text)}</p>"
+
+
+def folded_text(summary: str, text: object) -> str:
+    """Preformatted plain text, shown on a click."""
+    return folded_html(summary, f"<pre>{html_text(text)}</pre>")
 
 
 def plot_block(figure: go.Figure, height: str = "340px") -> str:

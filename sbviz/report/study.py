@@ -6,8 +6,7 @@ import plotly.graph_objects as go
 
 from sbviz.figures.study import study_curves_figure, study_runs_figure
 from sbviz.figures.study_text import CURVES_NOTE, RUNS_NOTE, STYLE, problems_html
-from sbviz.figures.text import html_text
-from sbviz.report.page import page, paragraph, plot_block, section
+from sbviz.report.page import folded_text, page, paragraph, plot_block, section
 from sbviz.study.record import Study
 from sbviz.study.trials import MEASURES
 
@@ -30,7 +29,7 @@ def study_report(study: Study) -> str:
 def _table(study: Study, measure: str) -> str:
     table = study.table(measure)
     sources = {"Markdown": table.to_markdown(), "LaTeX": table.to_latex()}
-    folded = (_folded(name, text) for name, text in sources.items())
+    folded = (folded_text(name, text) for name, text in sources.items())
     return section(f"Median {MEASURES[measure]}", table.to_html(), *folded)
 
 
@@ -45,7 +44,7 @@ def _method(study: Study) -> str:
         for name, rows in plan.datasets.items()
     )
     settings = (
-        _folded(name, json.dumps(algorithm.description(), default=str))
+        folded_text(name, json.dumps(algorithm.description(), default=str))
         for name, algorithm in plan.algorithms.items()
     )
     return section(
@@ -57,7 +56,3 @@ def _method(study: Study) -> str:
         paragraph(f"Data: {', '.join(sizes)}."),
         *settings,
     )
-
-
-def _folded(title: str, text: str) -> str:
-    return f"<details><summary>{html_text(title)}</summary><pre>{html_text(text)}</pre></details>"

@@ -1,12 +1,13 @@
 """The checked rows of one problem, split for training and testing."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.tables.columns import Floats, named_inputs, named_vector
 
@@ -61,8 +62,7 @@ class Data:
 def _split(n_rows: int, test_share: float, seed: int) -> list[NDArray[np.int64]]:
     if not (isinstance(test_share, Real) and 0 <= test_share < 1):
         raise InputError(f"test_share must be at least 0 and below 1, not {test_share!r}.")
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}.")
+    seed = whole_number("seed", seed, 0)
     # Rounding first keeps 100 * (1 - 0.9) from falling to 9.
     n_train = int(round(n_rows * (1 - test_share), 6))
     if n_train < 2:

@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from sbviz.course.exercise import Verdict, items, judge
-from sbviz.figures.text import html_text, number
+from sbviz.figures.text import folded_html, html_text, number
 from sbviz.figures.theme import colour
 
 _LOOKS = {True: ("✓", "library"), False: ("✗", "problem"), None: ("?", "edge")}
@@ -33,14 +33,10 @@ class Feedback:
         verdict, (sign, concept) = self.verdict, _LOOKS[self.verdict.is_right]
         html = f'<div style="white-space:pre-wrap"><b>{sign}</b> {html_text(verdict.message)}</div>'
         if not verdict.is_right:
-            html += _folded("Hint", verdict.hint, is_open=verdict.is_right is False)
+            html += folded_html("Hint", html_text(verdict.hint), is_open=verdict.is_right is False)
         if verdict.is_right is False:
             values = (
                 number(float(v), 4) if isinstance(v, Real) else v for v in items(verdict.answer)
             )
-            html += _folded("Show the answer", ", ".join(map(str, values)), is_open=False)
+            html += folded_html("Show the answer", html_text(", ".join(map(str, values))))
         return f'<div style="border-left:4px solid {colour(concept)};padding:4px 12px">{html}</div>'
-
-
-def _folded(summary: str, text: str, is_open: bool) -> str:
-    return f"<details{' open' * is_open}><summary>{summary}</summary>{html_text(text)}</details>"

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from sbviz.errors import InputError
 from sbviz.figures.study import CURVE_MEASURES, X_TITLES, study_curves_figure, study_runs_figure
 from sbviz.figures.study_text import CURVES_NOTE, RUNS_NOTE, STYLE, problems_html
-from sbviz.figures.text import html_text, number
+from sbviz.figures.text import note_html, number
 from sbviz.study.record import Study
 from sbviz.study.store import load_study
 from sbviz.study.trials import MEASURES, Key
@@ -61,7 +61,7 @@ class StudyBrowser(ipywidgets.VBox):
             titles=_TABS,
         )
         style = "".join(f"<style>{sheet.read_text(encoding='utf-8')}</style>" for sheet in _SHEETS)
-        summary = ipywidgets.HTML(f'<span class="sb-note">{html_text(study.summary())}</span>')
+        summary = ipywidgets.HTML(note_html(study.summary()))
         super().__init__(
             [
                 ipywidgets.HTML(style, layout={"display": "none"}),
@@ -125,7 +125,7 @@ class StudyBrowser(ipywidgets.VBox):
             values = dict(zip(MEASURES, outcome.measures, strict=True))
             errors = (name for name in self.study.measures if name.endswith("nmse"))
             listed = ", ".join(f"{MEASURES[name]} {number(values[name])}" for name in errors)
-            self.recorded.value = f'<span class="sb-note">In the study: {listed}</span>'
+            self.recorded.value = note_html(f"In the study: {listed}")
         self.replayed.show(key, lambda: explore(self.study.replay(*key), start=True))
 
 

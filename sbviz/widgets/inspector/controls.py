@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets
 
-from sbviz.figures.text import html_text
+from sbviz.figures.text import note_html
 
 Submit = Callable[[Callable[[], object]], None]
 """Queues work for the inspector's thread, after which the views catch up."""
@@ -17,10 +17,6 @@ def button(label: str, tooltip: str, on_click: Callable[[], object]) -> ipywidge
     )
     widget.on_click(lambda _: on_click())
     return widget
-
-
-def note_html(text: str) -> str:
-    return f'<span class="sb-note">{html_text(text)}</span>'
 
 
 def note(text: str = "") -> ipywidgets.HTML:

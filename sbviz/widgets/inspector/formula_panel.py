@@ -6,12 +6,13 @@ from collections.abc import Callable
 
 import ipywidgets
 
+from sbviz.figures.text import note_html
 from sbviz.formula import Formula
 from sbviz.formula.simplifying import AUTOMATIC_NODES, Simplification
 from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment
 from sbviz.widgets.background import Background
-from sbviz.widgets.inspector.controls import button, note, note_html, row
+from sbviz.widgets.inspector.controls import button, note, row
 from sbviz.widgets.maths import MathsView
 
 _SECONDS = 10

@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 from sbviz.figures import theme
 from sbviz.figures.model import front_figure
 from sbviz.figures.model_text import summary_html
+from sbviz.figures.text import note_html
 from sbviz.formula import Formula
 from sbviz.inspection import Assessment, Editor, subject_of
 from sbviz.runs.variation import as_tree
 from sbviz.widgets.background import Background, error_html
 from sbviz.widgets.base import close_all
-from sbviz.widgets.inspector.controls import button, column, note_html, row
+from sbviz.widgets.inspector.controls import button, column, row
 from sbviz.widgets.inspector.formula_panel import FormulaPanel
 from sbviz.widgets.inspector.panels import ExportPanel, FitPanel, InputsPanel
 from sbviz.widgets.inspector.tree_panel import TreePanel

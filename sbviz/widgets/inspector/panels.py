@@ -6,10 +6,10 @@ import ipywidgets
 
 from sbviz.figures import model as figures
 from sbviz.figures.model_text import EXPORTS, export_html
-from sbviz.figures.text import html_text
+from sbviz.figures.text import html_text, note_html
 from sbviz.inspection import Assessment, Editor
 from sbviz.widgets.base import close_all
-from sbviz.widgets.inspector.controls import Submit, button, column, note, note_html, row
+from sbviz.widgets.inspector.controls import Submit, button, column, note, row
 from sbviz.widgets.plot import Click, PlotView
 
 _PREDICTION = -1

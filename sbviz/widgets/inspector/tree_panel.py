@@ -7,10 +7,10 @@ import ipywidgets
 
 from sbviz.figures.model import impact_drawing, output_figure
 from sbviz.figures.model_text import IMPACT_NOTE
-from sbviz.figures.text import number
+from sbviz.figures.text import note_html, number
 from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment, Editor
-from sbviz.widgets.inspector.controls import Submit, button, column, note, note_html, row
+from sbviz.widgets.inspector.controls import Submit, button, column, note, row
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.plot import PlotView
 from sbviz.widgets.tree import TreeView
