@@ -15,9 +15,10 @@ from sbviz.study.record import Study
 from sbviz.study.store import load_study
 from sbviz.study.trials import MEASURES, Key
 from sbviz.widgets.base import close_all
-from sbviz.widgets.explorer import explore
+from sbviz.widgets.explorer import Explorer, explore
 from sbviz.widgets.explorer.overview import Panel
 from sbviz.widgets.explorer.slot import Slot
+from sbviz.widgets.lifetime import follow_notebook
 from sbviz.widgets.plot import Click, PlotView
 
 _SHEETS = Path(__file__).parent / "explorer" / "explorer.css", STYLE
@@ -33,7 +34,9 @@ def browse(study: Study | str | os.PathLike[str]) -> "StudyBrowser":
         raise InputError(f"browse takes a study or its store, not {type(study).__name__}.")
     if not study.finished:
         raise InputError(" ".join(["No run of this study has finished.", *study.problems()]))
-    return StudyBrowser(study)
+    browser = StudyBrowser(study)
+    follow_notebook(browser)
+    return browser
 
 
 class StudyBrowser(ipywidgets.VBox):
@@ -78,6 +81,12 @@ class StudyBrowser(ipywidgets.VBox):
 
     def __repr__(self) -> str:
         return f"StudyBrowser({self.study.summary()})"
+
+    def pause(self) -> None:
+        """Pause any replay. The notebook's stop button calls this."""
+        for tool in self.replayed.children:
+            if isinstance(tool, Explorer):
+                tool.pause()
 
     def close(self) -> None:
         """Stop any replay, and free the widgets."""
