@@ -7,7 +7,7 @@ import numpy as np
 from sbviz.gp.breeding import Brood
 from sbviz.gp.constants import Tape
 from sbviz.gp.engine import Engine
-from sbviz.gp.guards import Guard, are_defined
+from sbviz.gp.guards import Probes, are_defined, distrusted
 from sbviz.gp.library import Library
 from sbviz.gp.proposals import MOST_NODES_MADE, fresh_trees, propose
 from sbviz.gp.settings import Settings
@@ -21,8 +21,8 @@ KNOBS = np.array([1e-3, 1e-2, 0.002, 0.1, 0.25, 0.0])
 
 class AutoEngine(Engine):
     @cached_property
-    def _guard(self) -> Guard:
-        return Guard(self.problem, len(self.scratches[0].stack), KNOBS)
+    def _probes(self) -> Probes:
+        return Probes(self.problem, self.settings.probes, 0)
 
     @cached_property
     def _tapes(self) -> list[Tape]:
@@ -43,10 +43,9 @@ class AutoEngine(Engine):
             self.pool,
             np.maximum(self.errors, self.problem.exact_nmse * self.problem.error_scale / 100),
         )
-        if KNOBS[5]:
-            excess = self._guard.excess(pool.store, self.roots, self.scratches[0])
-            with np.errstate(all="ignore"):
-                errors = errors * (1 + np.log1p(KNOBS[5] * excess / errors))
+        if self.settings.probes:
+            excess = self._probes.excess(pool.store, self.roots, self.scratches[0])
+            errors = distrusted(errors, excess)
         if not self.settings.is_total:
             is_defined = are_defined(pool.nodes[: len(pool)], self.roots, self.problem.box)
             errors = np.where(is_defined, errors, np.inf)

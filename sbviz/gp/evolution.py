@@ -57,6 +57,7 @@ def evolve(
             started = time.perf_counter()
 
 
+@np.errstate(all="ignore")
 def _report(
     engine: Engine,
     variations: Records,
@@ -77,8 +78,7 @@ def _report(
     if last is not None and best == last.best:
         best, held_out_nmse = last.best, last.held_out_nmse
     elif held_out is not None:
-        with np.errstate(all="ignore"):
-            held_out_nmse = held_out.nmse(a + b * evaluate(best, held_out.X))
+        held_out_nmse = held_out.nmse(a + b * evaluate(best, held_out.X))
     else:
         held_out_nmse = np.nan
     quartiles = [round(quarter * (len(members) - 1) / 4) for quarter in range(5)]

@@ -1,14 +1,15 @@
 """Checks on what a tree does between and just beyond the training rows."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.evaluation import execute, operand
+from sbviz.gp.evaluation import evaluate, execute, operand
 from sbviz.gp.forest import unfold
 from sbviz.gp.functions import FUNCTIONS
-from sbviz.gp.lanes import LANES, aligned_empty, padded
+from sbviz.gp.lanes import LANES, aligned_empty, padded, padded_length
 from sbviz.gp.nodes import Records
 from sbviz.gp.outputs import Scratch, Store
 from sbviz.gp.pool import Pool
@@ -16,7 +17,7 @@ from sbviz.gp.problem import Problem
 from sbviz.gp.rowwise import apply
 from sbviz.gp.tree import INPUT, Floats, Integers, Tree
 
-PROBES = 256
+KN = [16, 0.5, 0.15, 1.0, 1024]
 _TURNS = np.array([function.turning_points for function in FUNCTIONS])
 
 
@@ -90,33 +91,47 @@ def _excess(
         excess[at] = total / len(outputs)
 
 
-class Guard:
-    """Rows that the data could plausibly have held, on which a prediction should stay in range."""
+class Probes:
+    """Made-up rows near the real ones, on which a prediction should stay near theirs.
 
-    def __init__(self, problem: Problem, levels: int, knobs: Floats) -> None:
-        self.box = problem.box
-        random = np.random.default_rng(0)
-        X, y = problem.X, problem.y
-        one, other = random.integers(len(y), size=(2, PROBES))
+    Each mixes a row with a neighbour, input by input, or lies on the line through the two.
+    """
+
+    def __init__(self, problem: Problem, count: int, seed: int) -> None:
+        count = padded_length(count)
+        random, X, y = np.random.default_rng(seed), problem.X, problem.y
         sources = np.arange(X.shape[1]) if problem.sources is None else problem.sources
-        # Half of the probes are a row with one input moved to an end of its range or a bit past it.
-        probes = X[one].copy()
-        half = PROBES // 2
-        columns = random.integers(sources.max() + 1, size=half)
-        share = np.where(random.random(half) < 0.5, -knobs[3], 1 + knobs[3]) * np.sqrt(
-            random.random(half) ** 0
-        )
-        ends = self.box[0] + share[:, None] * (self.box[1] - self.box[0])
-        probes[:half] = np.where(sources == columns[:, None], ends, probes[:half])
-        # The others lie on the line through two rows.
-        probes[half:] += random.uniform(-knobs[3] * 2, 0.5, (half, 1)) * (X[other] - X[one])[half:]
-        self._probes = padded(probes.T)
-        margin = knobs[4] * np.ptp(y)
-        self._low, self._high = np.full(PROBES, y.min() - margin), np.full(PROBES, y.max() + margin)
-        self._stack = aligned_empty((levels, PROBES))
+        raw = X[:, : sources.max() + 1]
+        places = (raw - raw.min(0)) / np.maximum(np.ptp(raw, axis=0), 1e-300)
+        one = np.resize(random.permutation(len(y)), count)
+        other, least = one, np.full(count, np.inf)
+        for _ in range(int(KN[0])):
+            rival = random.integers(len(y), size=count)
+            gaps = np.abs(places[one] - places[rival]).sum(axis=1)
+            is_nearer = (gaps < least) & (gaps > 0)
+            other, least = np.where(is_nearer, rival, other), np.where(is_nearer, gaps, least)
+        shares = random.integers(2, size=(count, raw.shape[1])).astype(float)
+        shares[::2] = random.uniform(-KN[1], 1, (len(shares[::2]), 1))
+        self.X = X[one] + shares[:, sources] * (X[other] - X[one])
+        margin = KN[2] * np.ptp(y)
+        self._low = np.minimum(y[one], y[other]) - margin
+        self._high = np.maximum(y[one], y[other]) + margin
+        self._inputs = padded(self.X.T)
 
     def excess(self, store: Store, roots: Integers, scratch: Scratch) -> Floats:
-        """For each tree, the mean square by which its predictions leave the range."""
-        excess = np.empty(len(roots))
-        _excess(store, roots, self._probes, self._low, self._high, scratch, self._stack, excess)
+        """For each tree, the mean square by which its predictions stray past the margin."""
+        excess, stack = np.empty(len(roots)), aligned_empty((len(scratch.stack), len(self.X)))
+        _excess(store, roots, self._inputs, self._low, self._high, scratch, stack, excess)
         return excess
+
+    def excess_of(self, tree: Tree) -> float:
+        predictions = evaluate(tree, self.X)
+        with np.errstate(all="ignore"):
+            beyond = np.fmax(np.maximum(predictions - self._high, self._low - predictions), 0)
+            return float(np.mean(beyond**2))
+
+
+@np.errstate(all="ignore")
+def distrusted(errors: Any, excess: Any) -> Any:
+    """Errors with a small excess added. A large one counts less, so an exact law still wins."""
+    return errors * (1 + np.log1p(KN[3] * excess / errors))

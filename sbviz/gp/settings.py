@@ -55,6 +55,8 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "fresh_trees": 200,
         "library_nodes": 15,
         "tuning_steps": 4,
+        "scouts": 40,
+        "probes": 1024,
         "standardise": True,
         "validation_share": 0.2,
         "search_rows": 2000,
@@ -102,6 +104,10 @@ class Settings:
     """The size of the largest subtree in the library."""
     tuning_steps: int = 0
     """The most Levenberg-Marquardt steps on all constants of each offspring."""
+    scouts: int = 0
+    """The most short searches for a small exact law, before the first generation."""
+    probes: int = 0
+    """Made-up rows near the real ones, on which wild predictions count against a tree."""
     standardise: bool = False
     """Whether each input is also a terminal with mean 0 and standard deviation 1."""
     validation_share: float = 0.0
@@ -165,6 +171,8 @@ class Settings:
             "fresh_trees": whole_number("fresh_trees", self.fresh_trees, 0, MAX_POPULATION),
             "library_nodes": whole_number("library_nodes", self.library_nodes, 1, MAX_NODES),
             "tuning_steps": whole_number("tuning_steps", self.tuning_steps, 0, 1000),
+            "scouts": whole_number("scouts", self.scouts, 0, 10_000),
+            "probes": whole_number("probes", self.probes, 0, 100_000),
             "standardise": _switch("standardise", self.standardise),
             "validation_share": float(self.validation_share),
             "search_rows": None if rows is None else whole_number("search_rows", rows, 10),
@@ -182,6 +190,8 @@ class Settings:
         else:
             fixed = (
                 "fresh_trees",
+                "scouts",
+                "probes",
                 "tuning_steps",
                 "standardise",
                 "validation_share",

@@ -13,7 +13,7 @@ from sbviz.gp.constants import fitted
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.folding import fold
 from sbviz.gp.front import Model
-from sbviz.gp.guards import is_defined
+from sbviz.gp.guards import Probes, distrusted, is_defined
 from sbviz.gp.problem import Problem, nmse
 from sbviz.gp.settings import Settings
 from sbviz.gp.snapping import snapped
@@ -44,7 +44,7 @@ def with_root_scaling(tree: Tree, a: float, b: float, settings: Settings) -> Tre
 def finish(archive: Sequence[Model], workspace: Workspace, settings: Settings) -> Models:
     trees = [with_root_scaling(model.tree, model.a, model.b, settings) for model in archive]
     if settings.is_weighted:
-        return _refitted(trees, [model.cost for model in archive], workspace)
+        return _refitted(trees, [model.train_nmse for model in archive], workspace, settings.probes)
     data, rows = workspace.data, []
     for tree, model in zip(trees, archive, strict=True):
         test_nmse = nmse(data.y_test, evaluate(tree, data.X_test))
@@ -67,14 +67,20 @@ def _in_print(tree: Tree, workspace: Workspace) -> Tree:
     return printed if is_defined(printed, workspace.box) else written_out
 
 
-def _refitted(trees: list[Tree], costs: list[float], workspace: Workspace) -> Models:
+def _refitted(trees: list[Tree], costs: list[float], workspace: Workspace, probes: int) -> Models:
     """Choose a model on the validation rows, and then let every model learn from them too."""
     data, search, validation = workspace.data, workspace.search, workspace.validation
     constant = Tree.constant(search.target.mean)
     constant_cost = search.nmse(evaluate(constant, search.X))
     pairs = [pair for pair in zip(trees, costs, strict=True) if len(pair[0]) > 1]
     trees, costs = map(list, zip((constant, constant_cost), *pairs, strict=True))
-    choice = choose(trees, np.array(costs), search, validation)
+    errors = np.maximum(costs, search.exact_nmse)
+    if probes:
+        # New probes, since the search has learnt its way around its own.
+        fresh = Probes(workspace.sample, 4 * probes, 1)
+        excess = np.array([fresh.excess_of(tree) for tree in trees]) * 100 / search.error_scale
+        errors = errors * (distrusted(errors, excess) / errors) ** 2
+    choice = choose(trees, errors, search, validation)
     spread = np.linspace(0, 1, _MOST_REFITTED) ** 1.5 * (len(trees) - 1)
     shown = range(len(trees)) if len(trees) <= _MOST_REFITTED else spread.round().astype(int)
     whole, rows = Problem(data.X_train, data.y_train, data.weights), {}
@@ -114,6 +120,7 @@ def finishing_seconds(workspace: Workspace, settings: Settings, generation_secon
 
 @functools.cache
 def _warm_up_auto() -> None:
+    evolution.warm_up()
     evolution.warm_up("auto")
     problem = Problem(np.ones((2, 1)), np.arange(2.0))
     _refit(Tree.input(0).scaled(1, 1), problem, 1)

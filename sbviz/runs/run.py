@@ -1,5 +1,6 @@
 """A run: its rows, its settings, and everything that has happened so far."""
 
+import math
 import os
 import threading
 import time
@@ -17,6 +18,7 @@ from sbviz.gp.events import Generation
 from sbviz.gp.evolution import evolve
 from sbviz.gp.nodes import NONE
 from sbviz.gp.replay import Case
+from sbviz.gp.scouting import scout
 from sbviz.gp.settings import Settings
 from sbviz.gp.variations import ELITISM, ORIGINS
 from sbviz.runs import frames, packing
@@ -27,6 +29,8 @@ from sbviz.runs.workspace import Workspace
 from sbviz.tables import Data
 
 RECORD_MEGABYTES = 256
+SCOUTING_SHARE = 0.3
+"""Of a budget in seconds."""
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -95,13 +99,17 @@ class Run:
         warm_up(self.settings)
         after = self.events[-1] if self.events else None
         start, started, last_seconds = after.number if after else 0, time.perf_counter(), 0.0
+        seed_trees = self.seed_trees
+        if after is None and self.settings.scouts:
+            seconds = SCOUTING_SHARE * (budget.max_seconds or math.inf)
+            seed_trees += tuple(scout(self.workspace.search, self.settings, self.seed, seconds))
         events = evolve(
             self.workspace.search,
             self.settings,
             self.seed,
             held_out=self.workspace.test or self.workspace.validation,
             threads=thread_count(self.n_jobs),
-            seed_trees=self.seed_trees,
+            seed_trees=seed_trees[: self.settings.population_size],
             after=after,
         )
         with closing(events):
