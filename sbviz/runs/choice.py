@@ -11,7 +11,7 @@ from sbviz.gp.tree import CONSTANT, Floats, Tree
 ABOUT_AS_GOOD = 0.01
 """The share of error that a smaller model may lose."""
 
-KN = [0.0, 0.35]
+KN = [0.0, 0.35, 1.0]
 _SIGNAL_SCORE = 2.5
 """The standard errors by which validation must overrule the verdict that the target is noise."""
 
@@ -42,7 +42,7 @@ def choose(
     held_out = (
         np.array([loss.sum() for loss in losses]) * validation.error_scale / search.error_scale
     )
-    scores = np.log(costs + np.maximum(held_out, search.exact_nmse)) + 2 * KN[1] * sizes / rows
+    scores = np.log(KN[2] * costs + np.maximum(held_out, search.exact_nmse)) + 2 * KN[1] * sizes / rows
     best = int(np.argmax(scores <= scores.min() + ABOUT_AS_GOOD))
     if best <= safe or not np.isfinite(held_out[safe]):
         return best
