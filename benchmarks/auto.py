@@ -17,9 +17,11 @@ from joblib import Parallel, delayed
 from sklearn.linear_model import LinearRegression
 
 import sbviz
-from benchmarks.engine import PAPER_SETS, split
+from benchmarks.engine import split
+from sbviz.gp.functions import FUNCTIONS
 from sbviz.gp.problem import nmse
 from sbviz.runs.models import warm_up
+from sbviz.study.datasets import PAPER_DATASETS
 
 FIRST_SEED = 100
 ABLATION_SETS = ("airfoil", "boston", "concrete", "energy_heating", "yacht")
@@ -46,7 +48,7 @@ ABLATIONS = {
     "no probes": {"probes": 0},
     "no validation rows": {"validation_share": 0},
     "the paper's functions": {"functions": ("+", "-", "*", "aq")},
-    "all functions": {"functions": [function.name for function in sbviz.gp.functions.FUNCTIONS]},
+    "all functions": {"functions": [function.name for function in FUNCTIONS]},
 }
 
 
@@ -56,7 +58,10 @@ def scored(name, seed, data, predictions, nodes=np.nan, seconds=np.nan):
 
 
 def fit_auto(name, seed, **parameters):
-    data, model = split(name, seed), sbviz.SymbolicRegressor("auto", random_state=seed, **parameters)
+    data, model = (
+        split(name, seed),
+        sbviz.SymbolicRegressor("auto", random_state=seed, **parameters),
+    )
     warm_up(sbviz.Settings.for_algorithm("auto"))
     started = time.perf_counter()
     model.fit(data.X_train, data.y_train)
@@ -96,7 +101,7 @@ def fit_linear(name, seed):
     return scored(name, seed, data, model.predict(data.X_test))
 
 
-def results(pool, fit, seeds, names=PAPER_SETS, **parameters):
+def results(pool, fit, seeds, names=PAPER_DATASETS, **parameters):
     cases = [(name, FIRST_SEED + seed) for name in names for seed in range(seeds)]
     rows = pool(delayed(fit)(*case, **parameters) for case in cases)
     return pd.DataFrame(rows).set_index(["dataset", "seed"])
@@ -116,7 +121,9 @@ def show_against(ours, theirs):
 def operon(pool):
     ours = results(pool, fit_auto, 10, max_nodes=90, max_seconds=2.5)
     show_against(medians(ours), medians(results(pool, fit_operon, 10)))
-    print(f"Our longest fit took {ours.seconds.max():.2f} s, our largest had {ours.nodes.max()} nodes")
+    print(
+        f"Our longest fit took {ours.seconds.max():.2f} s, our largest had {ours.nodes.max()} nodes"
+    )
 
 
 def paper(pool):

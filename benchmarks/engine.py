@@ -19,11 +19,7 @@ from threadpoolctl import threadpool_limits
 import sbviz
 from sbviz.gp.evolution import warm_up
 from sbviz.gp.settings import PAPER_ALGORITHMS
-
-PAPER_SETS = (
-    *("airfoil", "boston", "concrete", "dow_chemical", "energy_cooling", "energy_heating"),
-    *("tower", "wine_red", "wine_white", "yacht"),
-)
+from sbviz.study.datasets import PAPER_DATASETS
 
 
 def split(name, seed=0):
@@ -53,7 +49,7 @@ def yardstick(rows):
 def cost():
     print("| Set | Yardstick (s) | " + " | ".join(PAPER_ALGORITHMS) + " |")
     table = []
-    for name in PAPER_SETS:
+    for name in PAPER_DATASETS:
         data = split(name)
         unit = yardstick(len(data.y_train))
         table.append([timed_run(data, algorithm) / unit for algorithm in PAPER_ALGORITHMS])

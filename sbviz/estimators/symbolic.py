@@ -92,6 +92,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         fresh_trees: int | None = None,
         library_nodes: int | None = None,
         tuning_steps: int | None = None,
+        scouts: int | None = None,
+        probes: int | None = None,
         standardise: bool | None = None,
         validation_share: float | None = None,
         search_rows: int | None = None,
@@ -123,6 +125,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         self.fresh_trees = fresh_trees
         self.library_nodes = library_nodes
         self.tuning_steps = tuning_steps
+        self.scouts = scouts
+        self.probes = probes
         self.standardise = standardise
         self.validation_share = validation_share
         self.search_rows = search_rows

@@ -16,8 +16,6 @@ from sbviz.gp.tuning import Drafts, draft, plant, tune
 from sbviz.gp.variations import ADD_FACTOR, ADD_TERM, CUT, TOO_LARGE, WEIGHTED_RDO
 from sbviz.gp.weighted_search import WeightedBatch, encode_squares, find_weighted_matches
 
-KNOBS = np.array([1e-3, 1e-2, 0.002, 0.1, 0.25, 0.0])
-
 
 class AutoEngine(Engine):
     @cached_property
@@ -72,7 +70,7 @@ class AutoEngine(Engine):
     def _rooms(self, brood: Brood) -> Integers:
         """The nodes that each match may have, if tidying saves half of its scaling."""
         variations = brood.variations
-        rooms = self.rules.max_nodes - self.sizes[variations["parent"]].astype(np.int64)
+        rooms: Integers = self.rules.max_nodes - self.sizes[variations["parent"]].astype(np.int64)
         is_added = np.isin(variations["origin"], (ADD_TERM, ADD_FACTOR))
         return np.where(is_added, rooms - 3, np.maximum(rooms + brood.replaced_sizes - 2, 1))
 
@@ -88,7 +86,7 @@ class AutoEngine(Engine):
         slots = np.flatnonzero(is_weighted & (rooms >= 1))
         slots = slots[np.argsort(-rooms[slots], kind="stable")]
         store, problem = self.pool.store, self.problem
-        squares = encode_squares(store, library, KNOBS[2])
+        squares = encode_squares(store, library)
         shared = (
             store,
             library,
@@ -121,7 +119,7 @@ class AutoEngine(Engine):
             len(self.scratches),
         )
         steps, tapes = self.settings.tuning_steps, self._tapes
-        self.on_each_thread(lambda at: tune(drafts, *rows, steps, KNOBS, tapes[at], at, threads))
+        self.on_each_thread(lambda at: tune(drafts, *rows, steps, tapes[at], at, threads))
         pool.make_room(int(drafts.sizes.sum()))
         offspring, waiting = np.empty(len(brood.depths), np.int64), self.scratches[0].waiting
         plant(pool.nodes, pool.table, self.roots, brood.variations, drafts, waiting, offspring)

@@ -34,7 +34,6 @@ SUMMARY_FIELDS = [
     ("fingerprint", "f8"),  # two projections of the unrounded code, to find equal outputs
     ("second_fingerprint", "f8"),
 ]
-SUMMARY = np.dtype(SUMMARY_FIELDS)
 
 QUERY_TILE, CANDIDATE_TILE = 2, 4
 

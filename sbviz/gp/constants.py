@@ -167,7 +167,6 @@ def descend_constants(
     y: Floats,
     root_weights: Floats,
     iterations: int,
-    damping: float,
     least_gain: float,
     tape: Tape,
 ) -> float:
@@ -177,7 +176,7 @@ def descend_constants(
     """
     count = _link(ops, tape.links)
     listed, change, before = tape.links[2, :count], tape.vectors[0], tape.vectors[1]
-    error, is_stale = math.inf, True
+    error, damping, is_stale = math.inf, 1e-3, True
     for _ in range(max(iterations, 1)):
         if is_stale:
             error = _sweep(ops, values, inputs, y, root_weights, count, tape)
@@ -208,7 +207,7 @@ def fitted(tree: Tree, problem: Problem, iterations: int = 50) -> Tree:
     """The tree with the constants that give the least weighted error near its own."""
     ops, values, tape = tree.ops.copy(), tree.values.copy(), Tape.allocate(len(tree))
     rows = problem.inputs, problem.target.values, problem.basis[0]
-    descend_constants(ops, values, *rows, iterations, 1e-3, 1e-9, tape)
+    descend_constants(ops, values, *rows, iterations, 1e-9, tape)
     return Tree(ops, values)
 
 

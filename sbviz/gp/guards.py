@@ -17,7 +17,12 @@ from sbviz.gp.problem import Problem
 from sbviz.gp.rowwise import apply
 from sbviz.gp.tree import INPUT, Floats, Integers, Tree
 
-KN = [16, 0.5, 0.15, 1.0, 1024]
+_RIVALS = 16
+"""A neighbour is the nearest of so many random rows."""
+_OVERSHOOT = 0.5
+"""How far past a row a probe may lie, as a share of the way to the neighbour."""
+_MARGIN = 0.15
+"""How far past the two rows' targets a prediction may lie, as a share of the target's range."""
 _TURNS = np.array([function.turning_points for function in FUNCTIONS])
 
 
@@ -105,15 +110,15 @@ class Probes:
         places = (raw - raw.min(0)) / np.maximum(np.ptp(raw, axis=0), 1e-300)
         one = np.resize(random.permutation(len(y)), count)
         other, least = one, np.full(count, np.inf)
-        for _ in range(int(KN[0])):
+        for _ in range(_RIVALS):
             rival = random.integers(len(y), size=count)
             gaps = np.abs(places[one] - places[rival]).sum(axis=1)
             is_nearer = (gaps < least) & (gaps > 0)
             other, least = np.where(is_nearer, rival, other), np.where(is_nearer, gaps, least)
         shares = random.integers(2, size=(count, raw.shape[1])).astype(float)
-        shares[::2] = random.uniform(-KN[1], 1, (len(shares[::2]), 1))
+        shares[::2] = random.uniform(-_OVERSHOOT, 1, (len(shares[::2]), 1))
         self.X = X[one] + shares[:, sources] * (X[other] - X[one])
-        margin = KN[2] * np.ptp(y)
+        margin = _MARGIN * np.ptp(y)
         self._low = np.minimum(y[one], y[other]) - margin
         self._high = np.maximum(y[one], y[other]) + margin
         self._inputs = padded(self.X.T)
@@ -134,4 +139,4 @@ class Probes:
 @np.errstate(all="ignore")
 def distrusted(errors: Any, excess: Any) -> Any:
     """Errors with a small excess added. A large one counts less, so an exact law still wins."""
-    return errors * (1 + np.log1p(KN[3] * excess / errors))
+    return errors * (1 + np.log1p(excess / errors))

@@ -34,12 +34,15 @@ _KINDS: tuple[tuple[str, int, dict[str, Any]], ...] = (
 
 def scout(problem: Problem, settings: Settings, seed: int, seconds: float = math.inf) -> list[Tree]:
     """The best trees of up to `settings.scouts` runs. An exact tree, or the time, ends them."""
-    deadline, found = time.perf_counter() + seconds, {}
+    deadline = time.perf_counter() + seconds
+    found: dict[Tree, float] = {}
     raw = problem.X.shape[1] if problem.sources is None else int(problem.sources.max()) + 1
     random = np.random.default_rng([seed, 2])
     rows = random.permutation(len(problem.y))[:ROWS]
     few = Problem(problem.X[rows, :raw], problem.y[rows], ranges=problem.box[:, :raw].copy())
-    for count, (algorithm, generations, changes) in enumerate(islice(cycle(_KINDS), settings.scouts)):
+    for count, (algorithm, generations, changes) in enumerate(
+        islice(cycle(_KINDS), settings.scouts)
+    ):
         least = min(found.values(), default=math.inf)
         is_hopeless = count >= len(_KINDS) and least > LAW_LIKE_NMSE
         if is_hopeless or least <= problem.exact_nmse or time.perf_counter() > deadline:

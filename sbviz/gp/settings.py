@@ -42,7 +42,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "constant_range": (-2, 2),
         "initial_heights": (0, 2),
         "max_height": 40,
-        "max_nodes": 90,
+        "max_nodes": 140,
         "elites": 12,
         "operator_rates": {
             "weighted rdo": 0.25,

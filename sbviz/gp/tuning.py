@@ -17,6 +17,9 @@ from sbviz.gp.variations import TOO_LARGE, Rules
 ROOT_NODES = 4
 """The nodes of a + b * T above T."""
 
+_LEAST_GAIN = 0.01
+"""A step that gains a smaller share of the error is an offspring's last."""
+
 
 class Drafts(NamedTuple):
     """Offspring in prefix order under their root scaling, a row each."""
@@ -77,7 +80,6 @@ def tune(
     y: Floats,
     root_weights: Floats,
     iterations: int,
-    knobs: Floats,
     tape: Tape,
     thread: int,
     threads: int,
@@ -86,9 +88,7 @@ def tune(
         size = drafts.sizes[slot]
         if size:
             ops, values = drafts.ops[slot, :size], drafts.values[slot, :size]
-            descend_constants(
-                ops, values, inputs, y, root_weights, iterations, knobs[0], knobs[1], tape
-            )
+            descend_constants(ops, values, inputs, y, root_weights, iterations, _LEAST_GAIN, tape)
 
 
 @kernel

@@ -25,6 +25,9 @@ from sbviz.gp.weighting import DESIRED, EFFECTS, WEIGHTS, weigh
 BATCH = 16
 SHORTLIST = 4
 
+_NODE_COST = 0.002
+"""The share by which each of a candidate's nodes makes its distance count more."""
+
 _SETTLED_ERROR = 1e-20
 """Distances below this share of the variance are all exact, so that size decides."""
 
@@ -98,13 +101,13 @@ def _encode_squares(codes: Records, library: Library, squares: Squares) -> None:
         squares.units[at] = _encode_product(code, code, LENGTH**-2, 0.0, squares.codes[at])
 
 
-def encode_squares(store: Store, library: Library, size_cost: float) -> Squares:
+def encode_squares(store: Store, library: Library) -> Squares:
     count = len(library.nodes)
     squares = Squares(
         aligned_empty((count + CANDIDATE_TILE, store.codes.shape[1]), np.int16),
         np.arange(count + CANDIDATE_TILE),
         np.empty(count),
-        1 + size_cost * store.nodes["size"][library.nodes],
+        1 + _NODE_COST * store.nodes["size"][library.nodes],
     )
     _encode_squares(store.codes, library, squares)
     return squares

@@ -11,7 +11,12 @@ from sbviz.gp.tree import CONSTANT, Floats, Tree
 ABOUT_AS_GOOD = 0.01
 """The share of error that a smaller model may lose."""
 
-KN = [0.0, 0.35, 1.0]
+_SEARCH_SHARE = 0.75
+"""The weight of the search rows' error, beside the validation rows', in a model's score."""
+
+_NODE_COST = 0.7
+"""What a node adds to the logarithm of that score, times the number of rows."""
+
 _SIGNAL_SCORE = 2.5
 """The standard errors by which validation must overrule the verdict that the target is noise."""
 
@@ -42,10 +47,13 @@ def choose(
     held_out = (
         np.array([loss.sum() for loss in losses]) * validation.error_scale / search.error_scale
     )
-    scores = np.log(KN[2] * costs + np.maximum(held_out, search.exact_nmse)) + 2 * KN[1] * sizes / rows
+    scores = np.log(
+        _SEARCH_SHARE * costs + (1 - _SEARCH_SHARE) * np.maximum(held_out, search.exact_nmse)
+    )
+    scores += _NODE_COST * sizes / rows
     best = int(np.argmax(scores <= scores.min() + ABOUT_AS_GOOD))
     if best <= safe or not np.isfinite(held_out[safe]):
         return best
     gains = losses[safe] - losses[best]
-    needed = (_SIGNAL_SCORE if safe == 0 else KN[0]) * gains.std() * len(gains) ** 0.5
+    needed = _SIGNAL_SCORE * gains.std() * len(gains) ** 0.5 if safe == 0 else 0.0
     return best if gains.sum() > needed else safe

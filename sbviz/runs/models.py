@@ -79,7 +79,7 @@ def _refitted(trees: list[Tree], costs: list[float], workspace: Workspace, probe
         # New probes, since the search has learnt its way around its own.
         fresh = Probes(workspace.sample, 4 * probes, 1)
         excess = np.array([fresh.excess_of(tree) for tree in trees]) * 100 / search.error_scale
-        errors = errors * (distrusted(errors, excess) / errors) ** 2
+        errors = distrusted(errors, excess) ** 2 / errors  # twice the search's own penalty
     choice = choose(trees, errors, search, validation)
     spread = np.linspace(0, 1, _MOST_REFITTED) ** 1.5 * (len(trees) - 1)
     shown = range(len(trees)) if len(trees) <= _MOST_REFITTED else spread.round().astype(int)

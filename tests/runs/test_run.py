@@ -154,7 +154,7 @@ def test_a_run_rebuilt_from_arrays_goes_on_as_if_it_had_never_stopped(megabytes)
 
 def test_arrays_that_would_send_a_kernel_astray_are_refused():
     description, arrays = finished(2).to_arrays()
-    arrays["nodes"]["left"] = 10**6
+    arrays["trees_nodes"]["left"] = 10**6
     with pytest.raises(InputError, match="damaged"):
         sbviz.Run.from_arrays(description, arrays)
 
