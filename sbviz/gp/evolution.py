@@ -29,10 +29,11 @@ def evolve(
     threads: int = 1,
     seed_trees: Sequence[Tree] = (),
     after: Generation | None = None,
+    seconds_before: float = 0.0,
 ) -> Generator[Generation, None, None]:
     """Yield the first population and each later one, or those that follow a recorded one."""
     with ThreadPoolExecutor(max(threads - 1, 1), "sbviz-engine") as helpers:
-        started = time.perf_counter()
+        started = time.perf_counter() - seconds_before  # finding the seed trees counts too
         engine = engine_type(settings)(problem, settings, helpers, threads)
         if after is None:
             roots = engine.first_population(seed, seed_trees)

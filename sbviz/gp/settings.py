@@ -21,6 +21,7 @@ SEARCH_SCALINGS = ("none", "shift", "linear")
 LIBRARIES = ("population", "static")
 
 MAX_POPULATION = 100_000
+MAX_ROWS_TIMES_POPULATION = 200_000_000
 MAX_NODES = 10_000
 MAX_TUNED_NODES = 2000
 MAX_HEIGHT = 100
@@ -178,7 +179,21 @@ class Settings:
             "search_rows": None if rows is None else whole_number("search_rows", rows, 10),
         }
 
+    def check_rows(self, rows: int) -> None:
+        """The library's codes, which cannot be recomputed on demand, grow with both."""
+        if rows * self.population_size > MAX_ROWS_TIMES_POPULATION:
+            remedy = (
+                "Lower search_rows" if self.is_weighted else "Use algorithm='auto', which samples"
+            )
+            raise InputError(
+                f"{rows:,} rows with population_size={self.population_size:,} need too much memory: "
+                f"their product may be {MAX_ROWS_TIMES_POPULATION:,}. {remedy}, or fewer members."
+            )
+
     def _check_combination(self) -> None:
+        most = 2_000_000 if self.is_weighted else 50_000_000
+        if self.population_size * self.max_nodes > most:
+            raise InputError(f"population_size times max_nodes may be at most {most:,}. Lower one.")
         if self.is_weighted:
             whole_number("max_nodes", self.max_nodes, 5, MAX_TUNED_NODES)
             if self.rate("rdo") or self.rate("agx"):

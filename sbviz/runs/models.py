@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.gp import evolution
 from sbviz.gp.constants import fitted
@@ -45,6 +46,8 @@ def finish(archive: Sequence[Model], workspace: Workspace, settings: Settings) -
     trees = [with_root_scaling(model.tree, model.a, model.b, settings) for model in archive]
     if settings.is_weighted:
         return _refitted(trees, [model.train_nmse for model in archive], workspace, settings.probes)
+    if not archive:
+        raise InputError("No tree has a finite error. Rescale the largest inputs, or use 'auto'.")
     data, rows = workspace.data, []
     for tree, model in zip(trees, archive, strict=True):
         test_nmse = nmse(data.y_test, evaluate(tree, data.X_test))

@@ -66,6 +66,7 @@ class Run:
         for tree in self.seed_trees:
             settings.check_fits(tree)
         self.workspace = Workspace(data, settings, self.seed)
+        settings.check_rows(len(self.workspace.search.y))
         self._models: tuple[int, Models] | None = None
         self._record = Record(self.record_megabytes * 1e6)
         self._lock = threading.RLock()
@@ -111,6 +112,7 @@ class Run:
             threads=thread_count(self.n_jobs),
             seed_trees=seed_trees[: self.settings.population_size],
             after=after,
+            seconds_before=time.perf_counter() - started,
         )
         with closing(events):
             while after is None or budget.allows_another(

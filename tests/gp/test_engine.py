@@ -125,6 +125,7 @@ def test_a_constant_target_and_a_constant_column_work(name, value):
         ({"population_size": 2.5}, "population_size"),
         ({"max_nodes": 0}, "max_nodes"),
         ({"max_nodes": 10**9}, "max_nodes"),
+        ({"max_nodes": 10**4, "population_size": 10**5}, "population_size times max_nodes"),
         ({"max_height": -1}, "max_height"),
         ({"elites": 500}, "elites"),
         ({"functions": ["+", "sinn"]}, "Did you mean 'sin'"),

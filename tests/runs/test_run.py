@@ -166,3 +166,9 @@ def test_a_seed_formula_is_in_the_first_population():
     )
     with pytest.raises(InputError, match="max_nodes=60"):
         new_run(seed_formulas=["+".join(["age"] * 40)])
+
+
+def test_too_many_rows_for_the_population_are_refused_at_once():
+    data = sbviz.Data.from_arrays(np.zeros((3000, 1)), np.zeros(3000))
+    with pytest.raises(InputError, match="3,000 rows with population_size=100,000"):
+        sbviz.Run(data, sbviz.Settings(population_size=100_000))
