@@ -1,8 +1,10 @@
-"""When a run ends, and checks for the parameters that say so."""
+"""What a run may spend, and the checks that both cores make of their parameters."""
 
 import math
+import os
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
 from sbviz.errors import InputError
 
@@ -22,6 +24,32 @@ def positive_number(name: str, value: object) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < math.inf:
         return float(value)
     raise InputError(f"{name} must be a number above 0, not {value!r}.")
+
+
+def switch(name: str, value: object) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def ordered_pair(name: str, pair: Any) -> tuple[Any, Any]:
+    is_pair = isinstance(pair, tuple | list) and len(pair) == 2
+    if not (is_pair and all(is_number(end) for end in pair) and pair[0] <= pair[1]):
+        raise InputError(f"{name} must be two numbers, the lower first, not {pair!r}.")
+    return pair[0], pair[1]
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """As in scikit-learn, -1 is every core. More threads than cores would only be slower."""
+    cores = os.cpu_count() or 1
+    if n_jobs == 0:
+        raise InputError("n_jobs must be a number of threads, or -1 for all cores, not 0.")
+    count = whole_number("n_jobs", 1 if n_jobs is None else n_jobs, -cores)
+    return min(count, cores) if count > 0 else cores + 1 + count
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """What makes one algorithm differ from another. The defaults are the paper's Table 1."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from sbviz.budget import whole_number
+from sbviz.budget import is_number, ordered_pair, switch, whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import Tree
@@ -145,9 +144,9 @@ class Settings:
             "tournament_size": whole_number("tournament_size", self.tournament_size, 1, 1000),
             "elites": whole_number("elites", self.elites, 0, size - 1),
             "operator_rates": _rates(self.operator_rates),
-            "constants": _switch("constants", self.constants),
-            "scale_error": _switch("scale_error", self.scale_error),
-            "scale_target": _switch("scale_target", self.scale_target) and bool(self.scale_error),
+            "constants": switch("constants", self.constants),
+            "scale_error": switch("scale_error", self.scale_error),
+            "scale_target": switch("scale_target", self.scale_target) and bool(self.scale_error),
         }
         if self.library_height is not None:
             checked["library_height"] = whole_number("library_height", self.library_height, 0, 5)
@@ -159,10 +158,10 @@ class Settings:
         self._check_combination()
 
     def _checked_extras(self) -> dict[str, Any]:
-        low, high = map(float, _pair("size_pressure", self.size_pressure))
+        low, high = map(float, ordered_pair("size_pressure", self.size_pressure))
         if low < 0 or (high > 0 and low == 0):
             raise InputError("size_pressure must be two numbers above 0, or (0, 0) for none.")
-        if not (_is_number(self.validation_share) and 0 <= self.validation_share <= 0.5):
+        if not (is_number(self.validation_share) and 0 <= self.validation_share <= 0.5):
             raise InputError(
                 f"validation_share must be from 0 to 0.5, not {self.validation_share!r}."
             )
@@ -174,7 +173,7 @@ class Settings:
             "tuning_steps": whole_number("tuning_steps", self.tuning_steps, 0, 1000),
             "scouts": whole_number("scouts", self.scouts, 0, 10_000),
             "probes": whole_number("probes", self.probes, 0, 100_000),
-            "standardise": _switch("standardise", self.standardise),
+            "standardise": switch("standardise", self.standardise),
             "validation_share": float(self.validation_share),
             "search_rows": None if rows is None else whole_number("search_rows", rows, 10),
         }
@@ -186,7 +185,7 @@ class Settings:
                 "Lower search_rows" if self.is_weighted else "Use algorithm='auto', which samples"
             )
             raise InputError(
-                f"{rows:,} rows with population_size={self.population_size:,} need too much memory: "
+                f"{rows:,} rows with population_size={self.population_size:,} are too many: "
                 f"their product may be {MAX_ROWS_TIMES_POPULATION:,}. {remedy}, or fewer members."
             )
 
@@ -251,12 +250,6 @@ class Settings:
         return self.max_nodes - 4 * self.is_weighted
 
 
-def _switch(name: str, value: object) -> bool:
-    if value not in (True, False):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
-
-
 def _functions(names: object) -> tuple[str, ...]:
     if isinstance(names, str) or not isinstance(names, Iterable) or not (listed := list(names)):
         raise InputError(f"functions must be a list such as ['+', '*'], not {names!r}.")
@@ -264,24 +257,13 @@ def _functions(names: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(sorted(listed, key=op_of)))
 
 
-def _pair(name: str, pair: Any) -> tuple[Any, Any]:
-    is_pair = isinstance(pair, tuple | list) and len(pair) == 2
-    if not (is_pair and all(_is_number(end) for end in pair) and pair[0] <= pair[1]):
-        raise InputError(f"{name} must be two numbers, the lower first, not {pair!r}.")
-    return pair[0], pair[1]
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)
-
-
 def _constant_range(pair: object) -> tuple[float, ...] | None:
-    return None if pair is None else tuple(map(float, _pair("constant_range", pair)))
+    return None if pair is None else tuple(map(float, ordered_pair("constant_range", pair)))
 
 
 def _heights(pair: object) -> tuple[int, ...]:
     name = "initial_heights"
-    return tuple(whole_number(name, end, 0, MAX_HEIGHT) for end in _pair(name, pair))
+    return tuple(whole_number(name, end, 0, MAX_HEIGHT) for end in ordered_pair(name, pair))
 
 
 def _rates(rates: Any) -> tuple[tuple[str, float], ...]:
@@ -293,7 +275,7 @@ def _rates(rates: Any) -> tuple[tuple[str, float], ...]:
     for operator in shares:
         if operator not in OPERATORS:
             raise unknown_name("operator in operator_rates", operator, OPERATORS)
-    are_shares = all(_is_number(share) and share >= 0 for share in shares.values())
+    are_shares = all(is_number(share) and share >= 0 for share in shares.values())
     if not are_shares or abs(sum(shares.values()) - 1) > 1e-6:
         raise InputError(advice)
     return tuple((name, float(shares[name])) for name in OPERATORS if shares.get(name))

@@ -1,7 +1,6 @@
 """A run: its rows, its settings, and everything that has happened so far."""
 
 import math
-import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +10,7 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from sbviz.budget import Budget, positive_number, whole_number
+from sbviz.budget import Budget, positive_number, thread_count, whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.gp.events import Generation
@@ -31,15 +30,6 @@ from sbviz.tables import Data
 RECORD_MEGABYTES = 256
 SCOUTING_SHARE = 0.3
 """Of a budget in seconds."""
-
-
-def thread_count(n_jobs: int | None) -> int:
-    """As in scikit-learn, -1 is every core. More threads than cores would only be slower."""
-    cores = os.cpu_count() or 1
-    if n_jobs == 0:
-        raise InputError("n_jobs must be a number of threads, or -1 for all cores, not 0.")
-    count = whole_number("n_jobs", 1 if n_jobs is None else n_jobs, -cores)
-    return min(count, cores) if count > 0 else cores + 1 + count
 
 
 class Run:

@@ -11,10 +11,9 @@ from typing import Any
 import joblib
 from tqdm.auto import tqdm
 
-from sbviz.budget import Budget, whole_number
+from sbviz.budget import Budget, thread_count, whole_number
 from sbviz.errors import InputError
 from sbviz.gp.settings import PAPER_ALGORITHMS
-from sbviz.runs.run import thread_count
 from sbviz.study.algorithms import named_algorithms
 from sbviz.study.datasets import named_datasets
 from sbviz.study.fitting import Evolution

@@ -17,14 +17,13 @@ from sbviz.bayes.problem import Problem
 from sbviz.bayes.sampler import Sampler, one_blas_thread, sample
 from sbviz.bayes.settings import Schedule, Settings
 from sbviz.bayes.weights import importance_weights
-from sbviz.budget import whole_number
+from sbviz.budget import thread_count, whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.gp.problem import nmse
 from sbviz.runs.chains import packing, summaries
 from sbviz.runs.chains.reopened import ReopenedMove
 from sbviz.runs.chains.summaries import FittedTree, Summary
 from sbviz.runs.packing import unpack_data
-from sbviz.runs.run import thread_count
 from sbviz.tables import Data
 
 _MOST_SCORED_ROWS = 20_000
