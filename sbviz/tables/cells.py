@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
 
@@ -15,10 +17,14 @@ HEAD_ROWS = 200
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SEPARATORS = ",;\t |"
 _CHUNK_ROWS = 20_000
+# No Western word is accented letters alone, but other alphabets read as Windows-1252 are.
+_GARBLED_WORD = re.compile(r"(?<![A-Za-z])[À-ÿ]{3,}(?![A-Za-z])")
 
 
-def text_cells(raw: bytes, separator: str | None, encoding: str | None) -> tuple[pd.DataFrame, str]:
-    """The cells of a CSV-like file, and its separator."""
+def text_cells(
+    raw: bytes, separator: str | None, encoding: str | None
+) -> tuple[pd.DataFrame, str, set[int]]:
+    """A CSV-like file's cells, its separator, and its first rows that end without a blank cell."""
     content = _as_utf8(raw, encoding)
     head = list(islice(filter(str.strip, _lines(content)), HEAD_ROWS))
     if not head:
@@ -40,17 +46,21 @@ def text_cells(raw: bytes, separator: str | None, encoding: str | None) -> tuple
             chunksize=_CHUNK_ROWS,
         )
         cells = _tidy(pd.concat(chunks))
+        unpadded = {
+            row
+            for row, record in islice(_records(content, separator), HEAD_ROWS)
+            if record and record[-1].strip()
+        }
         if not is_filled(cells).all():
             # A blank line is no row, but a line of separators is a row whose cells are missing.
-            records = csv.reader(_lines(content), delimiter=separator, skipinitialspace=True)
-            blank = [row for row, record in enumerate(records, 1) if not record]
+            blank = [row for row, record in _records(content, separator) if not record]
             cells = cells.drop(index=blank, errors="ignore")
     except (pd.errors.ParserError, csv.Error) as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(
             f"The file is not a table with {separator!r} between cells: {cause}."
         ) from error
-    return cells, separator
+    return cells, separator, unpadded
 
 
 def workbook_cells(raw: bytes, sheet: str | None) -> pd.DataFrame:
@@ -74,6 +84,16 @@ def workbook_cells(raw: bytes, sheet: str | None) -> pd.DataFrame:
     if sheet not in sheets:
         raise unknown_name("sheet", sheet, sheets)
     return _tidy(sheets[sheet].map(_as_text).astype(str))
+
+
+def refuse_garbled(names: Iterable[object]) -> None:
+    """Names in an encoding that was not recognised are an error, not a model's names."""
+    for name in map(str, names):
+        if _GARBLED_WORD.search(name):
+            raise InputError(
+                f"The name {name!r:.60} looks garbled. Save the file as UTF-8, "
+                "or name its encoding, such as cp1251, with the option encoding."
+            )
 
 
 def is_filled(cells: pd.DataFrame) -> "pd.Series[bool]":
@@ -100,6 +120,10 @@ def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
 
 def _lines(content: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8")
+
+
+def _records(content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+    return enumerate(csv.reader(_lines(content), delimiter=separator, skipinitialspace=True), 1)
 
 
 def _find_separator(head: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Finding the header and the rows in a grid of cells, below any title."""
 
 import re
+from collections.abc import Container
 
 import pandas as pd
 
@@ -12,16 +13,21 @@ _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|index|level_0|__index_level_0__
 _HEADER_OPTION = "Give the row of the names with the option header, or 0 if there is none."
 
 
-def table_body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
-    """The rows of data under their names. Without a header, the columns are numbered from 0."""
+def table_body(
+    cells: pd.DataFrame, header: int | None, unpadded: Container[int] = ()
+) -> pd.DataFrame:
+    """The rows of data under their names. Without a header, the columns are numbered from 0.
+
+    The rows `unpadded` have no blank cell at their end in the file, only in the grid.
+    """
     filled = cells[is_filled(cells)]
-    body = _filled_body(filled, header)
+    body = _filled_body(filled, header, unpadded)
     # Empty rows keep their place, so that predictions line up with the file.
     last_above = max(filled.index[filled.index < body.index[0]], default=0)
     return body.reindex(cells.index[cells.index > last_above], fill_value="")
 
 
-def _filled_body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
+def _filled_body(cells: pd.DataFrame, header: int | None, unpadded: Container[int]) -> pd.DataFrame:
     head = cells.head(HEAD_ROWS)
     is_number = head.apply(look_like_numbers)
     is_numeric = is_number.iloc[len(head) // 2 :].any()
@@ -44,7 +50,7 @@ def _filled_body(cells: pd.DataFrame, header: int | None) -> pd.DataFrame:
     if not header:
         body = body.loc[:, (body != "").any()]
         return body.set_axis(range(body.shape[1]), axis=1)
-    return _named(body, cells.loc[[header]].iloc[0])
+    return _named(body, cells.loc[[header]].iloc[0], is_unpadded=header in unpadded)
 
 
 def _find_header(head: pd.DataFrame, n_numbers: "pd.Series[int]", n_words: "pd.Series[int]") -> int:
@@ -73,12 +79,12 @@ def _find_header(head: pd.DataFrame, n_numbers: "pd.Series[int]", n_words: "pd.S
     return 0
 
 
-def _named(body: pd.DataFrame, header: Cells) -> pd.DataFrame:
+def _named(body: pd.DataFrame, header: Cells, *, is_unpadded: bool) -> pd.DataFrame:
     if body.empty:
         raise InputError(f"There are no rows below the names in row {header.name}.")
     is_used = (body != "").any() | (header != "")
     body, names = body.loc[:, is_used], [" ".join(name.split()) for name in header[is_used]]
-    if len(names) > 1 and names[0] and not names[-1] and _counts_rows(body.iloc[:, 0]):
+    if is_unpadded and names[0] and not names[-1] and _counts_rows(body.iloc[:, 0]):
         names = ["", *names[:-1]]  # R writes no header cell above its row names
     while (
         len(names) > 1 and _INDEX_NAME.fullmatch(names[0]) and _is_index(body.iloc[:, 0], names[0])

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypedDict, Unpack
 import pandas as pd
 
 from sbviz.errors import InputError
-from sbviz.tables.cells import text_cells, workbook_cells
+from sbviz.tables.cells import refuse_garbled, text_cells, workbook_cells
 from sbviz.tables.columns import column_names, named_inputs
 from sbviz.tables.layout import table_body
 from sbviz.tables.matching import target_column
@@ -71,10 +71,12 @@ def read_frame(
     if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
         return _parquet_frame(raw)
     if raw.startswith(b"PK\3\4"):
-        cells = workbook_cells(raw, sheet)
+        body = table_body(workbook_cells(raw, sheet), header)
     else:
-        cells, separator = text_cells(raw, separator, encoding)
-    body = table_body(cells, header)
+        cells, separator, unpadded = text_cells(raw, separator, encoding)
+        body = table_body(cells, header, unpadded)
+        if encoding is None:
+            refuse_garbled(body.columns)
     mark = decimal or find_decimal_mark(body, points_are_usual=separator != ";")
     columns = [to_numbers(column, mark) for _, column in body.items()]
     return pd.concat(columns, axis=1)

@@ -123,6 +123,8 @@ def test_another_encoding_can_be_named(names, encoding):
         ("x,z,y\n1,2,\n3,4,\n", "'y' has a missing value"),
         ("kind,x,y\nred,1,2\nblue,3,4\n", "'kind' has the text 'red' in row 2"),
         ("x;y\n1,5;2,5\n3,5;4.5\n", "'y' has the text '4.5' in row 3"),
+        ("run,x,\n1,5,7\n2,6,8\n3,4,9\n", "'7' in row 2 stands in a column with no name"),
+        ("Расход;Выход, %\n1;2\n".encode("cp1251"), "garbled.*option encoding"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "no name"),
         ("x,y\n" + "1,2\n" * 300 + "1,2,3\n", "line 302"),
         ("x,x,y\n1,2,3\n", "Two columns are named 'x'"),
@@ -161,3 +163,8 @@ def test_a_frame_keeps_text_and_gaps_under_their_row_numbers():
 def test_commas_in_names_above_decimal_commas_do_not_separate(rows):
     table = whole("Time, s;Load, kN\n" + "".join(f"{row},5;2,25\n" for row in range(rows)))
     assert table.iloc[-1].to_dict() == {"Time, s": rows - 0.5, "Load, kN": 2.25}
+
+
+def test_western_names_with_many_accents_are_not_taken_for_garbled():
+    names = ["Größe", "þýðing", "à côté", "µm³"]
+    assert list(whole(f"{','.join(names)}\n1,2,3,4\n".encode("cp1252"))) == names
