@@ -29,6 +29,7 @@ def predict(model: Path, file: Path, interval: float | None, **reading: Any) -> 
 
     Columns are matched by name. A row that lacks an input gets an empty prediction.
     """
+    import numpy as np
     import pandas as pd
 
     from sbviz.tables import read_frame
@@ -39,10 +40,11 @@ def predict(model: Path, file: Path, interval: float | None, **reading: Any) -> 
     complete = inputs.dropna()
     # Fixed headings: the target's own name could be a formula to a spreadsheet.
     table = pd.DataFrame(_predictions(estimator, complete, interval), complete.index)
+    table = table.where(np.isfinite(table))
     click.echo(table.reindex(inputs.index).to_csv(index=False, lineterminator="\n"), nl=False)
     causes = {
         "an input is missing": len(inputs) - len(complete),
-        "the formula is undefined": table["prediction"].isna().sum(),
+        "the model is undefined or infinite": table["prediction"].isna().sum(),
     }
     for cause, count in causes.items():
         if count:

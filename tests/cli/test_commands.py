@@ -125,3 +125,11 @@ def test_a_saved_run_predicts_with_its_best_model():
 def test_report_writes_a_page_beside_the_model():
     assert "model-report.html" in sbviz_command("report model.sbviz rows.csv").stdout
     assert "A formula for period" in Path("model-report.html").read_text("utf-8")
+
+
+def test_predictions_that_are_not_finite_are_empty_and_counted():
+    sbviz.save(sbviz.load("model.sbviz").use("length / gravity"), "ratio.sbviz")
+    Path("new.csv").write_text("length,gravity\n1,0\n-1,0\n0,0\n1,2\n")
+    result = sbviz_command("predict ratio.sbviz new.csv")
+    np.testing.assert_array_equal(predictions(result), [np.nan, np.nan, np.nan, 0.5])
+    assert "3 of 4 rows" in result.stderr
