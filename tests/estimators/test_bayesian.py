@@ -150,3 +150,10 @@ def test_the_commands_fit_predict_and_report(tmp_path):
     assert "&lt;b&gt;x" in page
     assert "<b>x " not in page
     assert "goes with --model bayesian-tree" in sbviz_command("fit", table, "--leaf", "gp").stderr
+
+
+def test_the_training_error_of_a_large_table_is_that_of_predict():
+    rows = np.arange(20_002.0)[:, None]
+    y = rows[:, 0] + 5000 * (rows[:, 0] % 2)
+    model = BayesianTreeRegressor(moves=400, draws=20).fit(rows, y)
+    assert model.train_nmse_ == pytest.approx(100 * (1 - model.score(rows, y)))

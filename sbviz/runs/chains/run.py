@@ -26,8 +26,6 @@ from sbviz.runs.chains.summaries import FittedTree, Summary
 from sbviz.runs.packing import unpack_data
 from sbviz.tables import Data
 
-_MOST_SCORED_ROWS = 20_000
-
 
 class ChainRun:
     """Nothing happens until `advance` is iterated. Another thread may read the run meanwhile."""
@@ -172,9 +170,8 @@ class ChainRun:
 
     def summary(self) -> Summary:
         posterior, data = self.posterior(), self.data
-        every = -(-len(data.y_train) // _MOST_SCORED_ROWS)
         errors = (
-            nmse(data.y_train[::every], posterior.mean(data.X_train[::every])),
+            nmse(data.y_train, posterior.mean(data.X_train)),
             nmse(data.y_test, posterior.mean(data.X_test)),
         )
         return Summary(posterior, self.best_tree(), self.trace, self.counts, data.target, *errors)
