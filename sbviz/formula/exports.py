@@ -4,12 +4,13 @@ import itertools
 import json
 import keyword
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from sbviz.errors import InputError
 from sbviz.formula import text
 from sbviz.formula.text import BINDING, Text
 from sbviz.formula.tracing import translate
+from sbviz.gp.functions import FUNCTIONS
 from sbviz.gp.tree import Tree
 
 CELL_CHARACTERS = 8192
@@ -17,6 +18,11 @@ CELL_NESTING = 64
 """Excel's limits on one formula."""
 _LINE = 60
 _SPREADSHEET_NAMES = {"log": "LN"}
+_PYTHON_WORDS = {*keyword.kwlist, "np"}
+_C_KEYWORDS = """auto break case char const continue default do double else enum extern float for
+goto if inline int long register restrict return short signed sizeof static struct switch typedef
+union unsigned void volatile while"""
+_C_WORDS = {*_C_KEYWORDS.split(), "main", "pow", *(function.name for function in FUNCTIONS)}
 
 
 class TooLongError(InputError):
@@ -31,7 +37,7 @@ def python_source(tree: Tree, names: Sequence[str], used: Sequence[int], functio
 
     steps, result = _steps(tree, lambda column: f"x{column}", operation)
     lines = [
-        f"def {_identifier(function)}(X):",
+        f"def {_identifier(function, _PYTHON_WORDS)}(X):",
         '    """X is a table or dictionary with named columns, or an array in the order below."""',
         f"    names = {list(names)!a}",
         '    if hasattr(X, "keys") and any(isinstance(key, str) for key in X.keys()):',
@@ -58,7 +64,7 @@ def c_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: st
         "",
         # As JSON, a name has no line break and does not end in a backslash, so it stays a comment.
         *(f"// x[{column}]: {json.dumps(name)}" for column, name in enumerate(names)),
-        f"double {_identifier(function)}(const double x[])",
+        f"double {_identifier(function, _C_WORDS)}(const double x[])",
         "{",
         *([] if used else ["    (void)x;"]),
         *(f"    const double {variable} = {value};" for variable, value in steps),
@@ -104,10 +110,12 @@ def _infix(sign: str, arguments: list[Text]) -> Text:
     return text.infix(sign, *arguments)
 
 
-def _identifier(name: str) -> str:
+def _identifier(name: str, reserved: Container[str]) -> str:
     is_plain = isinstance(name, str) and name.isascii() and name.isidentifier()
-    if not is_plain or keyword.iskeyword(name):
+    if not is_plain:
         raise InputError(f"The function's name must be a plain word, not {name!r}.")
+    if name in reserved:
+        raise InputError(f"{name!r} has a meaning in that language. Choose another name.")
     return name
 
 

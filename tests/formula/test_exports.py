@@ -132,3 +132,12 @@ def test_sympy_keeps_large_offsets(text):
 )
 def test_latex(text, expected):
     assert parse(text).latex() == expected
+
+
+def test_a_functions_name_is_checked_against_its_own_language():
+    formula = parse("exp(x)")
+    assert "double yield(" in formula.c("yield")
+    assert "def double(" in formula.python("double")
+    for export, name in (formula.c, "double"), (formula.c, "exp"), (formula.python, "np"):
+        with pytest.raises(InputError, match="another name"):
+            export(name)
