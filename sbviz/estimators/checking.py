@@ -10,7 +10,7 @@ from sklearn.utils import check_array, check_random_state, column_or_1d
 from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.tables import Data
-from sbviz.tables.columns import has_names
+from sbviz.tables.columns import has_names, unmasked
 
 
 def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) -> Data:
@@ -18,7 +18,9 @@ def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) 
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     try:
-        target = y if isinstance(y, pd.Series | pd.DataFrame) else column_or_1d(y, warn=True)
+        target = (
+            y if isinstance(y, pd.Series | pd.DataFrame) else column_or_1d(unmasked(y), warn=True)
+        )
         inputs = _table(X)
     except ValueError as error:
         raise InputError(str(error)) from error
@@ -50,4 +52,4 @@ def seed_from(random_state: object) -> int:
 
 def _table(X: ArrayLike) -> Any:
     # NaN and infinity pass here, because `tables` names their column and row.
-    return X if has_names(X) else check_array(X, ensure_all_finite=False)
+    return X if has_names(X) else check_array(unmasked(X), ensure_all_finite=False)

@@ -16,7 +16,7 @@ from sbviz.errors import InputError
 from sbviz.estimators.checking import prediction_table, seed_from, training_data
 from sbviz.estimators.display import model_html
 from sbviz.estimators.warm_start import can_continue, generations_left, inherited_formulas
-from sbviz.formula import Formula, parse
+from sbviz.formula import Formula, as_formula
 from sbviz.formula.sizes import counted_nodes
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.problem import nmse
@@ -189,11 +189,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     def use(self, formula: Formula | str | int) -> Self:
         """Make another formula the model: given, typed, or the front's best within a size."""
         check_is_fitted(self)
-        names = self.formula_.names
         if isinstance(formula, Integral):
             formula = self._best_within(int(formula))
-        if not (isinstance(formula, Formula) and formula.names == names):
-            formula = parse(str(formula), names)
+        if not isinstance(formula, Formula | str):
+            raise InputError(
+                f"use takes a formula, its text or a whole number of nodes, not {formula!r:.60}."
+            )
+        formula = as_formula(formula, self.formula_.names)
         self.train_nmse_, self.held_out_nmse_ = self._errors(formula)
         self.formula_: Formula = formula
         return self

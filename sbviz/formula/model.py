@@ -46,6 +46,17 @@ class Formula:
         """The value for each row. Columns are matched by name if X has names, else by position."""
         return predictions(self.tree, self.names, self.used_columns, X)
 
+    def over(self, names: Iterable[str]) -> "Formula":
+        """The same model over other columns, among which its inputs are found by name."""
+        names = tuple(map(str, names))
+        places = {name: place for place, name in enumerate(names)}
+        values = self.tree.values.copy()
+        for column in self.used_columns:
+            if (name := self.names[column]) not in places:
+                raise InputError(f"The formula uses {name!r}, but there is no such column.")
+            values[(self.tree.ops == INPUT) & (self.tree.values == column)] = places[name]
+        return Formula(Tree(self.tree.ops, values), names)
+
     def folded(self) -> "Formula":
         """The same model with constants, nested scalings and like terms merged."""
         return Formula(fold(self.tree), self.names)

@@ -37,6 +37,11 @@ def parse(text: str, names: Iterable[str] | None = None) -> Formula:
     return _Parser(text, names).formula()
 
 
+def as_formula(formula: Formula | str, names: Iterable[str]) -> Formula:
+    """A user's formula, typed or not, over these columns."""
+    return formula.over(names) if isinstance(formula, Formula) else parse(formula, names)
+
+
 def power(base: Tree, exponent: Tree) -> Tree:
     """`base ^ exponent` in the functions that trees have."""
     if base == Tree.constant(math.e):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sbviz.errors import InputError, NotKeptError
-from sbviz.formula import Formula, parse
+from sbviz.formula import Formula, as_formula
 from sbviz.gp.evaluation import node_outputs
 from sbviz.gp.functions import FUNCTIONS, Function
 from sbviz.gp.ranking import Candidate, Ranking, rank
@@ -49,8 +49,8 @@ class Place:
 
 
 def as_tree(formula: Formula | str, names: tuple[str, ...]) -> Tree:
-    """A user's formula, typed or not, over these columns."""
-    return parse(str(formula) if isinstance(formula, Formula) else formula, names).tree
+    """The tree of a user's formula over these columns."""
+    return as_formula(formula, names).tree
 
 
 class Variation:

@@ -69,13 +69,19 @@ def named_vector(values: ArrayLike, default_name: str, n_rows: int) -> tuple[Flo
     return _matrix(frame, [name])[:, 0], name
 
 
+def unmasked(table: Any) -> Any:
+    """A masked array with NaN in its masked cells, since numpy would drop the mask."""
+    is_masked = isinstance(table, np.ma.MaskedArray) and np.ma.is_masked(table)
+    return table.astype(object).filled(np.nan) if is_masked else table
+
+
 def _as_frame(table: Any, parameter: str = "X") -> pd.DataFrame:
     if isinstance(table, pd.DataFrame | pd.Series):
         return pd.DataFrame(table)
     try:
         columns = getattr(table, "columns", None)
         return pd.DataFrame(
-            table if isinstance(table, dict) else np.asarray(table), columns=columns
+            table if isinstance(table, dict) else np.asarray(unmasked(table)), columns=columns
         )
     except (TypeError, ValueError) as error:
         raise InputError(

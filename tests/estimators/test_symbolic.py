@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sbviz import Data, InputError, SymbolicRegressor, load_dataset
+from sbviz import Data, InputError, SymbolicRegressor, load_dataset, parse
 from sbviz.gp.settings import Settings
 from sbviz.runs import Run
 
@@ -185,3 +185,38 @@ def test_a_notebook_shows_the_formula_and_errors_with_names_as_text():
     assert "period" in page
     assert "<code>&lt;b&gt;$x$</code>" in page
     assert "population_size" in small()._repr_mimebundle_()["text/html"]
+
+
+@pytest.mark.parametrize("name", ["e", "pi"])
+def test_a_formulas_absent_column_never_becomes_a_constant(name):
+    foreign = parse(f"{name} * length", [name, "length"])
+    with pytest.raises(InputError, match=f"uses '{name}'"):
+        small().fit(X, Y).use(foreign)
+    with pytest.raises(InputError, match=f"uses '{name}'"):
+        small(seed_formulas=[foreign]).fit(X, Y)
+
+
+def test_a_formulas_columns_are_found_by_name():
+    foreign = parse("length / gravity + 2", ["gravity", "unused", "length"])
+    predicted = small().fit(X, Y).use(foreign).predict(X)
+    np.testing.assert_allclose(predicted, X["length"] / X["gravity"] + 2)
+
+
+def test_a_masked_cell_is_a_missing_value():
+    rows, y = np.ma.array(X.to_numpy(), copy=True), np.ma.array(Y.to_numpy(), copy=True)
+    model = small().fit(rows, y)
+    rows[3, 1] = y[3] = np.ma.masked
+    for call in (
+        lambda: small().fit(rows, Y),
+        lambda: small().fit(X, y),
+        lambda: small().fit(X, Y, sample_weight=y),
+        lambda: model.predict(rows),
+        lambda: model.formula_.predict(rows),
+    ):
+        with pytest.raises(InputError, match=r"missing value .* row 3"):
+            call()
+
+
+def test_a_size_that_is_a_float_does_not_become_a_constant_model():
+    with pytest.raises(InputError, match="whole number of nodes"):
+        small().fit(X, Y).use(25.0)
