@@ -10,9 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sbviz import InputError, SbvizError, SymbolicRegressor, load, load_dataset, save
+from sbviz import (
+    BayesianTreeRegressor,
+    InputError,
+    SbvizError,
+    SymbolicRegressor,
+    load,
+    load_dataset,
+    save,
+)
 from sbviz.storage import files
-from tests.storage.make_examples import FOLDER
+from tests.storage.make_examples import EXAMPLES, FOLDER
 
 X, Y = load_dataset("pendulum")
 X.columns = ["温度 <b>", "=A1"]
@@ -74,12 +82,25 @@ def test_a_loaded_run_continues_as_if_it_never_stopped(path):
     assert run.variation(2, 7).offspring == whole.variation(2, 7).offspring
 
 
-def test_files_of_version_1_load():
-    expected = json.loads((FOLDER / "expected.json").read_text())
-    rows, run = pd.DataFrame(expected["rows"]), load(FOLDER / "run.sbviz")
-    for model in load(FOLDER / "model.sbviz"), run.best():
-        assert model.predict(rows) == pytest.approx(expected["predictions"])
+def check_predictions(model, name):
+    expected = json.loads((FOLDER / f"{name}.json").read_text())
+    assert model.predict(pd.DataFrame(expected["rows"])) == pytest.approx(expected["predictions"])
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_models_of_version_1_load(name):
+    check_predictions(load(FOLDER / f"{name}.sbviz"), name)
+
+
+def test_a_run_of_version_1_loads_and_goes_on():
+    run = load(FOLDER / "run.sbviz")
+    check_predictions(run.best(), "model")
     assert [event.number for event in run.advance(1)] == [4]
+
+
+def test_chains_of_version_1_load():
+    run = load(FOLDER / "chains.sbviz")
+    check_predictions(BayesianTreeRegressor.from_run(run), "bayesian-tree")
 
 
 @pytest.mark.parametrize(
