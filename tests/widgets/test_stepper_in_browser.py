@@ -1,11 +1,13 @@
 import re
 
+import numpy as np
 from playwright.sync_api import expect
 
 from sbviz.course.presets import PRESETS, worked_example
 from sbviz.figures.frames import Frame, Step, Story, Table
 from sbviz.figures.steps import variation_story
 from sbviz.report.story import story_page
+from sbviz.runs import vary
 from tests.browser import open_file
 
 SHOWN = """player => ({
@@ -94,6 +96,26 @@ def test_every_frame_of_every_preset_in_jupyterlab(lab, browser, tmp_path):
             force=True
         )
         expect_shown(tab, "0 row=3")
+    assert tab.errors == []
+
+
+def test_many_points_are_one_shape_in_which_each_can_be_picked(browser, tmp_path):
+    x = np.linspace(0, 1, 60)
+    variation = vary("x0*x0", x[:, None], np.sin(9 * x), node=1)
+    (tmp_path / "story.html").write_text(story_page(variation_story(variation)), encoding="utf-8")
+    with open_file(browser, tmp_path / "story.html") as tab:
+        shapes = tab.content.locator(".scatterlayer .trace").nth(2).locator(".point")
+        expect(shapes).to_have_count(1)
+        area = tab.content.locator(".nsewdrag").bounding_box()
+        places = re.findall(r"M([-\d.]+),([-\d.]+)", shapes.get_attribute("d"))
+        assert len(places) == len(x)
+
+        tab.content.locator(".js-plotly-plot").evaluate(
+            "plot => { plot.on('plotly_click', ({points}) => (window.row = points[0].customdata)) }"
+        )
+        tab.page.mouse.click(area["x"] + float(places[41][0]), area["y"] + float(places[41][1]))
+        tab.page.wait_for_function("window.row !== undefined")
+        assert tab.page.evaluate("window.row") == 41
     assert tab.errors == []
 
 

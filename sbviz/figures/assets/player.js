@@ -36,7 +36,7 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport, onPres
   const next = addButton(controls, "Next", "Right arrow", () => jump(state.step + 1));
   if (onExport) addButton(heading, "Export", "Download one HTML file that plays offline", onExport);
   addButton(heading, "Full screen", "For a projector", () =>
-    document.fullscreenElement ? document.exitFullscreen() : screen.requestFullscreen(),
+    document.fullscreenElement === screen ? document.exitFullscreen() : screen.requestFullscreen(),
   );
   const timeline = addPart(controls, "div", "sb-timeline");
   const slider = addPart(timeline, "input", "", { type: "range", min: 0, ariaLabel: "Frame" });
@@ -113,12 +113,14 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport, onPres
 
   function keepingFocus(redraw) {
     const focused = document.activeElement;
-    redraw();
+    const result = redraw();
     if (focused && !focused.isConnected) root.focus({ preventScroll: true });
+    return result;
   }
 
   function draw(around) {
     const { step, picks } = state;
+    const scrollTables = keepingFocus(() => showTables(tables, frame.tables, pick));
     const light = (list, at) => [...list.children].forEach((item, n) => (item.ariaCurrent = n === at));
     light(stops, step);
     light(code, outline.steps[step].line - 1);
@@ -129,10 +131,11 @@ export function mountPlayer(container, plotlyReady, { onChange, onExport, onPres
     note.innerHTML = frame.note;
     const isTall = frame.trees.length === 1 && frame.tables.length === 1 && frame.plots.length > 0;
     body.classList.toggle("sb-tall", isTall);
+    body.classList.toggle("sb-no-tables", !frame.tables.length);
     body.classList.toggle("sb-wide", !outline.code.length && !frame.note);
     plot.show(frame.plots);
-    keepingFocus(() => showTables(tables, frame.tables, pick));
     trees.show(frame.trees, picks.node ?? null, around);
+    scrollTables();
     revealIn(note, note.querySelector(".sb-now"));
     root.dataset.shown = frameKey(state);
   }

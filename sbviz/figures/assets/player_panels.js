@@ -1,4 +1,5 @@
 // The parts of the player that draw its trees, plot, tables and controls.
+import { withMergedPoints } from "./merged_points.js";
 import { mountPlot } from "./plot.js";
 import { mountTree } from "./tree.js";
 
@@ -61,7 +62,7 @@ export function mountPoses(container, plotlyReady, { onClick }) {
   const body = addPart(pane, "div", "sb-pane-body");
   let [plot, figure, poses, timer, request] = [null, null, [], 0, 0];
   plotlyReady.then((Plotly) => {
-    plot = mountPlot(body, Plotly, { onClick });
+    plot = mountPlot(body, withMergedPoints(Plotly), { onClick });
     if (figure) plot.show(figure);
   });
 
@@ -167,12 +168,13 @@ export function revealIn(scroller, element, margin = 0) {
   scroller.scrollTop += above || Math.max(0, inner.bottom - outer.bottom);
 }
 
+// Returns a function that scrolls them. It needs the page laid out, so call it after all changes.
 export function showTables(container, tables, onPick) {
   const scrolls = [...container.querySelectorAll(".sb-scroll")].map((old) => old.scrollTop);
   container.replaceChildren();
-  tables
-    .map((table) => addTable(container, table, onPick))
-    .forEach((scroller, at) => {
+  const scrollers = tables.map((table) => addTable(container, table, onPick));
+  return () =>
+    scrollers.forEach((scroller, at) => {
       scroller.scrollTop = scrolls[at] ?? 0;
       const header = scroller.querySelector("thead").offsetHeight;
       revealIn(scroller, scroller.querySelector('[aria-selected="true"]'), header);

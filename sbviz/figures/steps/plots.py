@@ -14,10 +14,12 @@ from sbviz.gp.evaluation import evaluate
 from sbviz.gp.tree import Floats, Integers, Tree
 
 MOST_POINTS = 300
-"""Drawing the points is most of the time that a change of frame takes."""
+"""More would hide one another, and slow a change of frame."""
 
 _FEW_POINTS = 30
 _CURVE_POINTS = 160
+_UNMEASURED = {"automargin": False, "tickangle": 0, "ticklabeloverflow": "allow"}
+"""Otherwise plotly measures every tick label, and the page is laid out again each time."""
 
 Trace = dict[str, Any]
 
@@ -122,9 +124,9 @@ def comparison_plot(
     x_title = names[0] if has_one_input else comparison.name
     return new_figure(
         [*traces, row_ring(x[at], ringed[at], picked, x[at] > np.mean(x_range))],
-        xaxis=axis(_short(x_title), range=x_range, automargin=False),
-        yaxis=axis("" if has_one_input else "output", range=y_range, automargin=False),
-        margin={"l": 36 if has_one_input else 52, "b": 40, "t": 26, "r": 8},
+        xaxis=axis(_short(x_title), range=x_range, **_UNMEASURED),
+        yaxis=axis("" if has_one_input else "output", range=y_range, **_UNMEASURED),
+        margin={"l": 44 if has_one_input else 62, "b": 40, "t": 26, "r": 8},
         legend={"font": {"size": 12}, "itemsizing": "constant", "itemclick": False},
     )
 
