@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -39,12 +40,14 @@ def ancestry_plot(ancestry: pd.DataFrame, shown: int | None) -> go.Figure:
             "marker": {"size": sizes, "symbol": symbol, "opacity": 1, "line": {"width": 0}},
         }
 
+    # Over a few generations, plotly would put ticks between them, and round their labels.
+    ticks = {"dtick": 1} if len(ancestry) and np.ptp(ancestry["generation"]) < 10 else {}
     return new_figure(
         [
             trace("train_nmse", "training", "training NMSE", "circle"),
             trace("nodes", "size", "nodes", "square") | {"yaxis": "y2"},
         ],
-        xaxis=axis("", tickprefix="generation ", showtickprefix="first", tickformat="d"),
+        xaxis=axis("", tickprefix="generation ", showtickprefix="first", tickformat="d", **ticks),
         yaxis=axis("● NMSE", color=colour("training"), rangemode="tozero", nticks=3),
         yaxis2=axis("■ nodes", color=colour("size"), rangemode="tozero", nticks=3)
         | {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"},
