@@ -50,6 +50,26 @@ def test_run_pause_scrub_and_reload(lab):
         assert dashboard["height"] < notebook.page.viewport_size["height"] - 150
 
 
+def test_equations_fit_a_projector_with_and_without_full_screen(lab):
+    cell = "import sbviz\nexplorer = sbviz.explore(generations=5, start=True)\nexplorer"
+    with lab.notebook([cell], size=(1100, 768)) as notebook:
+        expect_all_views_at(notebook, 5)
+        lines = ".sb-maths .widget-htmlmath-content > div"
+        expect(notebook.content.locator(f"{lines}[style*=zoom]").first).to_be_attached()
+        all_fit = (
+            "is => [...document.querySelectorAll(is)].every(l => l.scrollWidth <= l.clientWidth)"
+        )
+        notebook.page.wait_for_function(all_fit, arg=lines)
+
+        notebook.click("Full screen")
+        panel = notebook.content.locator(":fullscreen .sb-expression-panel").bounding_box()
+        assert 700 < panel["y"] + panel["height"] <= 768
+        notebook.page.wait_for_function(all_fit, arg=lines)
+        notebook.click("Full screen")
+        expect(notebook.content.locator(":fullscreen")).to_have_count(0)
+    assert notebook.errors == []
+
+
 def test_a_click_on_a_generation_or_a_member_opens_the_stepper(lab):
     cell = "import sbviz\nexplorer = sbviz.explore('bump', generations=8, start=True)\nexplorer"
     opened = "[(step := explorer.stepper.children[0].variation).generation, step.index]"

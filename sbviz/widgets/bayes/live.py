@@ -23,6 +23,7 @@ from sbviz.widgets.bayes.stepper import MoveStepper, first_move
 from sbviz.widgets.echo import Echo
 from sbviz.widgets.explorer import source_of
 from sbviz.widgets.explorer.controls import named_sources
+from sbviz.widgets.fitting import FullScreenButton
 from sbviz.widgets.lifetime import follow_notebook
 
 _FRAME_SECONDS = 0.3
@@ -94,6 +95,7 @@ class ChainExplorer(View):
             button("Reset", self.reset, "Start again from single leaves"),
             self.full_speed,
             *self.choices.values(),
+            FullScreenButton(),
         )
         self._status = ipywidgets.HTML().add_class("sb-run-status")
         self._error, self._moves = ipywidgets.HTML(), ipywidgets.VBox()
@@ -193,7 +195,9 @@ class ChainExplorer(View):
         state = "Running" if self._events else "Paused" if run.events else "Ready"
         if run.moves_made == run.total_moves and not self._events:
             state = "Finished"
-        self._status.value = f"{state}: <b>{run.moves_made:,}</b> of {run.total_moves:,} moves"
+        self._status.value = (
+            f"{state}: <b>{run.moves_made:,}</b> of {run.total_moves:,} moves, over all chains"
+        )
         self._echo.ping()
 
     def _fail(self, error: Exception) -> None:

@@ -18,6 +18,7 @@ from sbviz.widgets.explorer.controls import Controls, Recipe
 from sbviz.widgets.explorer.overview import Overview, Panel
 from sbviz.widgets.explorer.session import Session
 from sbviz.widgets.explorer.slot import Slot
+from sbviz.widgets.fitting import FullScreenButton
 from sbviz.widgets.inspector import inspect
 from sbviz.widgets.lifetime import follow_notebook
 from sbviz.widgets.plot import PlotView
@@ -62,6 +63,7 @@ class Explorer(ipywidgets.VBox):
             self._button("Replay", self.replay, "Watch the run so far again, slowly"),
             self._pace,
             self._slider,
+            FullScreenButton(),
         ]
 
         self.overview = Overview(self.open_variation)
@@ -214,9 +216,9 @@ class Explorer(ipywidgets.VBox):
     def show_generation(self, run: Run) -> None:
         session, tab = self._session, self.tabs.selected_index
         if not session.has_requests:
-            with self._slider.hold_sync():
-                self._slider.max = max(session.latest, session.goal)
-                self._slider.value = session.generation
+            # Sent together, the value may be applied first, and the page cuts it to the old end.
+            self._slider.max = max(session.latest, session.goal)
+            self._slider.value = session.generation
             self._pace.index = list(self._pace.options.values()).index(session.pace)
         if tab == _OVERVIEW:
             self.overview.show(run, session.generation, session.earlier)

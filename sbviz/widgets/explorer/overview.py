@@ -9,6 +9,7 @@ from sbviz.figures.convergence import Curves, convergence_figure
 from sbviz.formula import Formula
 from sbviz.formula.typesetting import typeset
 from sbviz.runs import Run
+from sbviz.widgets.fitting import LineFitter
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.plot import Click, PlotView
 from sbviz.widgets.tree import TreeView
@@ -49,7 +50,7 @@ class Overview(ipywidgets.Box):
             "convergence": Panel("convergence", self.convergence, tools),
             "match": Panel("match", self.match),
             "tree": Panel("tree", self.tree),
-            "expression": Panel("expression", self.expression),
+            "expression": Panel("expression", self.expression, LineFitter()),
         }
         super().__init__(list(self._panels.values()))
         self.add_class("sb-overview")
@@ -78,7 +79,7 @@ class Overview(ipywidgets.Box):
         self._panels["expression"].describe(
             "Best expression",
             f"Generation {generation}, simplified from {formula.n_nodes} nodes "
-            f"{'(with the root scaling) ' * run.settings.scale_error}to {self._typeset[1]}."
+            f"{'(with a and b) ' * run.settings.scale_error}to {self._typeset[1]}."
             + " It is in your units. Inspect has the model that auto chooses."
             * run.settings.is_weighted,
         )
