@@ -92,7 +92,8 @@ def test_runs_that_fail_or_crash_are_reported_and_tried_again_later(tmp_path):
 
 
 SCRIPT = """
-import sys, sbviz
+import signal, sys, sbviz
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 from tests.study.examples import Mean
 sbviz.compare("cubic", {"mean": Mean(sys.argv[1])}, seeds=6, n_jobs=1, store=sys.argv[1])
 """
