@@ -24,7 +24,7 @@ from sbviz.runs.models import warm_up
 from sbviz.study.datasets import PAPER_DATASETS
 
 FIRST_SEED = 100
-ABLATION_SETS = ("airfoil", "boston", "concrete", "energy_heating", "yacht")
+ABLATION_SETS = ("boston", "concrete", "energy_heating", "yacht")
 
 
 def without(*operators):
@@ -146,7 +146,7 @@ def ablation(pool):
     """Geometric means over all runs, at equal generations, so that it repeats exactly."""
     base = None
     for label, changes in ABLATIONS.items():
-        runs = results(pool, fit_auto, 3, ABLATION_SETS, generations=60, scouts=0, **changes)
+        runs = results(pool, fit_auto, 3, ABLATION_SETS, generations=40, scouts=0, **changes)
         base = runs if base is None else base
         ratios = np.exp(np.log(runs / base).mean())
         print(f"| {label} | {ratios.nmse:.2f} | {ratios.nodes:.2f} |", flush=True)
