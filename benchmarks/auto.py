@@ -112,7 +112,7 @@ def medians(frame):
 
 
 def show_against(ours, theirs):
-    table = ours.join(theirs, rsuffix=" (peer)").assign(ratio=ours.nmse / theirs.nmse)
+    table = ours.join(theirs.add_suffix(" (peer)")).assign(ratio=ours.nmse / theirs.nmse)
     print(table.to_string(float_format="{:.3g}".format))
     mean = np.exp(np.log(table.ratio).mean())
     print(f"Lower on {(table.ratio < 1).sum()} of {len(table)}; geometric mean ratio {mean:.3f}")

@@ -74,7 +74,7 @@ def measure(lab, name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("datasets", nargs="*", choices=list(LIMITS_MS))
+    parser.add_argument("datasets", nargs="*", metavar="|".join(LIMITS_MS))
     print(f"{'':28}{'median':>8}{'90%':>8}{'worst':>8}{'limit':>8}  (ms)")
     with chromium() as browser, jupyter_lab(browser) as lab:
         for name in parser.parse_args().datasets or LIMITS_MS:
