@@ -15,10 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from sbviz.bayes.nodes import Floats
 from sbviz.bayes.priors import Prior
 from sbviz.bayes.settings import MIXES, Settings
-from sbviz.estimators.checking import prediction_table, seed_from, training_data
+from sbviz.estimators.checking import GivenColumns, prediction_table, seed_from, training_data
 from sbviz.runs.chains import ChainRun, FittedTree, Summary, summaries
 from sbviz.tables import input_matrix
-from sbviz.tables.columns import default_names, has_names, named_vector
+from sbviz.tables.columns import named_vector
 
 
 class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
@@ -109,7 +109,7 @@ class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
             "prior": prior.name if prior == type(prior)() else prior,
         }
         model = cls(**(vars(run.settings) | short), random_state=run.seed)
-        return model.adopt(run.summary(), run, named=names != default_names(len(names)))
+        return model.adopt(run.summary(), run, GivenColumns.of_inputs(names))
 
     def settings(self) -> Settings:
         """The parameters, checked."""
@@ -126,22 +126,20 @@ class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
                 raise
             message = f"Interrupted after {run.moves_made:,} moves; the draws so far are kept."
             warnings.warn(message, stacklevel=2)
-        self.adopt(run.summary(), run, named=has_names(X))
+        self.adopt(run.summary(), run, GivenColumns.of_table(X))
         for problem in self.problems():
             warnings.warn(problem, ConvergenceWarning, stacklevel=2)
         return self
 
-    def adopt(self, summary: Summary, run: ChainRun | None, *, named: bool) -> Self:
+    def adopt(self, summary: Summary, run: ChainRun | None, columns: GivenColumns) -> Self:
         """Become the model of a run's summary."""
         self.summary_, self.run_ = summary, run
         self.tree_: FittedTree = summary.tree
         self.trace_: pd.DataFrame = summary.trace
         self.acceptance_ = summaries.acceptance(summary.counts)
         self.train_nmse_, self.held_out_nmse_ = summary.train_nmse, summary.held_out_nmse
-        self.target_name_, self.n_features_in_ = summary.target, len(summary.tree.names)
-        self.__dict__.pop("feature_names_in_", None)
-        if named:
-            self.feature_names_in_ = np.array(summary.tree.names, object)
+        self.target_name_ = summary.target
+        columns.mark(self)
         return self
 
     @property
@@ -171,7 +169,7 @@ class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
 
     def _rows(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return input_matrix(prediction_table(self, X), self.tree_.names)
+        return input_matrix(prediction_table(self, X, self.tree_.names), self.tree_.names)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The posterior mean for each row. Named columns may come in any order, among others."""

@@ -1,6 +1,7 @@
 """scikit-learn's conventions for X and y, on top of the checks in `tables`."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,50 @@ from sklearn.utils import check_array, check_random_state, column_or_1d
 from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.tables import Data
-from sbviz.tables.columns import has_names, unmasked
+from sbviz.tables.columns import as_frame, column_names, default_names, has_names, unmasked
+from sbviz.tables.indicators import source_columns
+
+
+class GivenColumns(NamedTuple):
+    """The columns that `fit` got, with those that it left out, and before any indicators."""
+
+    names: tuple[str, ...]
+    are_named: bool
+
+    @classmethod
+    def of_table(cls, X: ArrayLike) -> Self:
+        return cls(column_names(as_frame(X)), has_names(X))
+
+    @classmethod
+    def of_inputs(cls, inputs: Sequence[str]) -> Self:
+        names = source_columns(inputs)
+        return cls(names, names != default_names(len(names)))
+
+    @classmethod
+    def of_model(cls, model: Any) -> Self:
+        if hasattr(model, "feature_names_in_"):
+            return cls(tuple(model.feature_names_in_), are_named=True)
+        return cls(default_names(model.n_features_in_), are_named=False)
+
+    @classmethod
+    def from_plain(cls, content: Mapping[str, Any], inputs: Sequence[str]) -> Self:
+        """The reverse of `plain`."""
+        names = tuple(map(str, content.get("columns", source_columns(inputs))))
+        if not set(source_columns(inputs)) <= set(names):
+            raise InputError("The model's inputs are not among its columns.")
+        return cls(names, bool(content["named"]))
+
+    def plain(self, inputs: Sequence[str]) -> dict[str, Any]:
+        """For a saved file. The names are listed only if the inputs do not give them."""
+        listed = {} if self.names == source_columns(inputs) else {"columns": self.names}
+        return {"named": self.are_named, **listed}
+
+    def mark(self, model: Any) -> None:
+        """Set the attributes in which scikit-learn expects them."""
+        model.n_features_in_ = len(self.names)
+        vars(model).pop("feature_names_in_", None)
+        if self.are_named:
+            model.feature_names_in_ = np.array(self.names, object)
 
 
 def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) -> Data:
@@ -27,20 +71,26 @@ def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) 
     return Data.from_arrays(inputs, target, weights=weights)
 
 
-def prediction_table(estimator: Any, X: ArrayLike) -> Any:
-    """What `predict` was given, uncopied. It keeps its names if the training table had names."""
-    if hasattr(estimator, "feature_names_in_") and has_names(X):
+def prediction_table(estimator: Any, X: ArrayLike, inputs: Sequence[str]) -> Any:
+    """What `predict` was given, uncopied. Columns count by position unless both had names."""
+    given = GivenColumns.of_model(estimator)
+    if given.are_named and has_names(X):
         return X
     try:
-        rows = np.asarray(_table(X))
+        table = _table(X)
     except ValueError as error:
         raise InputError(str(error)) from error
-    if rows.shape[1] != estimator.n_features_in_:
+    width = table.shape[1]
+    is_numeric = isinstance(table, np.ndarray) and table.dtype.kind != "O"
+    is_unmistakable = width != len(given.names) or given.names == source_columns(inputs)
+    if is_numeric and width == len(inputs) and is_unmistakable:
+        return table  # the inputs themselves, with any indicators as 0 and 1
+    if width != len(given.names):
         raise InputError(
-            f"X has {rows.shape[1]} features, but {type(estimator).__name__} is expecting "
-            f"{estimator.n_features_in_} features as input."
+            f"X has {width} features, but {type(estimator).__name__} is expecting "
+            f"{len(given.names)} features as input."
         )
-    return rows
+    return as_frame(table).set_axis(given.names, axis=1)
 
 
 def seed_from(random_state: object) -> int:
@@ -51,5 +101,14 @@ def seed_from(random_state: object) -> int:
 
 
 def _table(X: ArrayLike) -> Any:
+    if has_names(X) or isinstance(X, pd.DataFrame):
+        return as_frame(X)
+    if isinstance(X, np.ndarray | list) and any(isinstance(cell, str) for cell in _first_row(X)):
+        return as_frame(X)
     # NaN and infinity pass here, because `tables` names their column and row.
-    return X if has_names(X) else check_array(unmasked(X), ensure_all_finite=False)
+    return check_array(unmasked(X), ensure_all_finite=False)
+
+
+def _first_row(X: Any) -> Any:
+    rows = np.asarray(X[:1], object)
+    return rows.ravel() if rows.ndim == 2 else ()

@@ -40,5 +40,5 @@ def _typical_rows(model: Any) -> Floats:
     """Rows on which the shortened constants must hold. A loaded model has only stand-ins."""
     if model.run_:
         return np.asarray(model.run_.data.X_train)
-    shape = _STAND_IN_ROWS, model.n_features_in_
+    shape = _STAND_IN_ROWS, len(model.input_means_)
     return np.random.default_rng(0).normal(model.input_means_, model.input_deviations_, shape)

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sbviz.errors import InputError
-from sbviz.estimators.checking import prediction_table, seed_from, training_data
+from sbviz.estimators.checking import GivenColumns, prediction_table, seed_from, training_data
 from sbviz.estimators.display import model_html
 from sbviz.estimators.warm_start import can_continue, generations_left, inherited_formulas
 from sbviz.formula import Formula, as_formula
@@ -25,7 +25,6 @@ from sbviz.gp.tree import Floats
 from sbviz.runs import Run
 from sbviz.runs.run import RECORD_MEGABYTES
 from sbviz.tables import Data
-from sbviz.tables.columns import default_names, has_names
 
 DEFAULT_ALGORITHM = "auto"
 
@@ -151,7 +150,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
             random_state=run.seed,
             **changes,
         )
-        model._adopt(run, named=run.data.names != default_names(len(run.data.names)))
+        model._adopt(run, GivenColumns.of_inputs(run.data.names))
         return model
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -173,13 +172,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
                 raise
             message = f"Interrupted after generation {run.events[-1].number}; its best is kept."
             warnings.warn(message, stacklevel=2)
-        self._adopt(run, named=has_names(X))
+        self._adopt(run, GivenColumns.of_table(X))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """The model's value for each row. Named columns may come in any order, among others."""
         check_is_fitted(self)
-        return self.formula_.predict(prediction_table(self, X))
+        return self.formula_.predict(prediction_table(self, X, self.formula_.names))
 
     def sympy(self) -> Any:
         """The model in sympy. Each symbol is named exactly as its column."""
@@ -217,7 +216,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         seed = seed_from(self.random_state)
         return Run(data, settings, seed, self.n_jobs, self.record_megabytes, seeds)
 
-    def _adopt(self, run: Run, *, named: bool) -> None:
+    def _adopt(self, run: Run, columns: GivenColumns) -> None:
         data = run.data
         self.run_: Run | None = run
         self.front_: pd.DataFrame = run.front
@@ -226,10 +225,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         self.train_nmse_, self.held_out_nmse_ = self._errors(self.formula_)
         self.target_name_ = data.target
         self.input_means_, self.input_deviations_ = data.X_train.mean(0), data.X_train.std(0)
-        self.n_features_in_ = len(data.names)
-        self.__dict__.pop("feature_names_in_", None)
-        if named:
-            self.feature_names_in_ = np.array(data.names, object)
+        columns.mark(self)
 
     def _best_within(self, nodes: int) -> Formula:
         small_enough: list[Formula] = list(self.front_["formula"][self.front_["nodes"] <= nodes])

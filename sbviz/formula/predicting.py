@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sbviz.arrays import Floats, Integers
 from sbviz.compiling import kernel
 from sbviz.formula.tracing import UFUNCS, translate
 from sbviz.gp.evaluation import copy, evaluate
 from sbviz.gp.functions import FUNCTIONS
 from sbviz.gp.lanes import LANES, aligned_empty, row_loop
-from sbviz.gp.tree import Floats, Integers, Tree
-from sbviz.tables import input_matrix
+from sbviz.gp.tree import Tree
+from sbviz.tables.columns import has_names, input_matrix, select_columns
 
 MANY_ROWS = 30_000
 """From here on, making the list of operations pays."""
@@ -108,9 +109,12 @@ def predictions(tree: Tree, names: Sequence[str], used: list[int], X: Any) -> Fl
     """The tree's output on a user's table. `used` are the columns that the tree reads."""
     columns = _clean_columns(X, names) if used else None
     if columns is None:
-        return evaluate(tree, input_matrix(X, names))
+        rows = input_matrix(X, names)
+        if len(rows) < MANY_ROWS or not used:
+            return evaluate(tree, rows)
+        columns = list(rows.T)
     steps, memory = _program(_values(tree), used)
-    outputs, chunk = np.empty(len(X)), np.ones((len(used), _CHUNK))
+    outputs, chunk = np.empty(len(columns[0])), np.ones((len(used), _CHUNK))
     for start in range(0, len(outputs), _CHUNK):
         part = outputs[start : start + _CHUNK]
         for place, column in enumerate(used):
@@ -123,12 +127,11 @@ def _clean_columns(X: Any, names: Sequence[str]) -> list[Any] | None:
     """The columns of a large table of finite numbers, without a copy. None for any other X."""
     if type(X) not in (pd.DataFrame, np.ndarray) or X.ndim != 2 or len(X) < MANY_ROWS:
         return None
-    # A row of positions, matched like any table, says where each input is.
-    header = pd.DataFrame([range(X.shape[1])], columns=getattr(X, "columns", None))
-    positions = input_matrix(header, names)[0].astype(int).tolist()
-    if isinstance(X, np.ndarray):
+    if isinstance(X, np.ndarray) and X.shape[1] == len(names):
         columns, blocks = list(X.T), [X]
+    elif has_names(X) and all(name in X.columns and type(name) is str for name in names):
+        columns = blocks = [cells.to_numpy() for _, cells in select_columns(X, names).items()]
     else:
-        columns = blocks = [X.iloc[:, position].to_numpy() for position in positions]
+        return None
     is_clean = all(block.dtype.kind in "fiub" and np.isfinite(block).all() for block in blocks)
     return columns if is_clean else None

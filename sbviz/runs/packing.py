@@ -16,6 +16,7 @@ from sbviz.gp.tree import Tree
 from sbviz.gp.variations import ORIGINS, OUTCOMES, VARIATION
 from sbviz.runs.record import Ancestor, Member, Record
 from sbviz.tables import Data
+from sbviz.tables.indicators import describe_names, restore_names
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -108,7 +109,7 @@ def unpack_trees(arrays: Arrays, name: str, n_inputs: int) -> list[Tree]:
 
 def describe(data: Data, settings: Settings, seed: int, record_megabytes: float) -> dict[str, Any]:
     return {
-        "names": list(data.names),
+        "names": describe_names(data.names),
         "target": data.target,
         "settings": asdict(settings),
         "seed": seed,
@@ -149,7 +150,7 @@ def pack(data: Data, record: Record, seed_trees: Sequence[Tree]) -> dict[str, ND
 
 
 def unpack_data(description: Mapping[str, Any], arrays: Arrays) -> Data:
-    names, weights = tuple(map(str, description["names"])), arrays.get("weights")
+    names, weights = restore_names(description["names"]), arrays.get("weights")
     X_train, y_train, X_test, y_test = (arrays[name] for name in _ROWS[:4])
     for X, y in ((X_train, y_train), (X_test, y_test)):
         is_table = X.dtype == y.dtype == np.float64 and X.shape == (*y.shape, len(names))

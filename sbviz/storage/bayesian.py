@@ -5,6 +5,7 @@ from typing import Any
 
 from sbviz.bayes.priors import as_prior
 from sbviz.estimators import BayesianTreeRegressor
+from sbviz.estimators.checking import GivenColumns
 from sbviz.runs.chains.packing import Packed, pack_summary, unpack_summary
 from sbviz.runs.packing import Arrays
 from sbviz.storage.models import plain_parameters, require_fitted, restored_parameters
@@ -16,12 +17,14 @@ def describe_bayesian(model: BayesianTreeRegressor) -> Packed:
     parameters = model.get_params()
     if not isinstance(model.prior, str):
         parameters["prior"] = model.settings().plain()["prior"]
-    named = hasattr(model, "feature_names_in_")
-    return content | {"named": named, "parameters": plain_parameters(parameters)}, arrays
+    columns = GivenColumns.of_model(model).plain(model.tree_.names)
+    return content | columns | {"parameters": plain_parameters(parameters)}, arrays
 
 
 def restore_bayesian(content: Mapping[str, Any], arrays: Arrays) -> BayesianTreeRegressor:
     model = BayesianTreeRegressor(**restored_parameters(content["parameters"]))
     if not isinstance(model.prior, str):
         model.prior = as_prior(model.prior)
-    return model.adopt(unpack_summary(content, arrays), None, named=bool(content["named"]))
+    summary = unpack_summary(content, arrays)
+    columns = GivenColumns.from_plain(content, summary.tree.names)
+    return model.adopt(summary, None, columns)

@@ -9,10 +9,12 @@ import pandas as pd
 
 from sbviz.errors import InputError, unknown_name
 from sbviz.estimators import SymbolicRegressor
+from sbviz.estimators.checking import GivenColumns
 from sbviz.formula import Formula
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import CONSTANT, INPUT, Tree
 from sbviz.runs.models import FRONT_COLUMNS
+from sbviz.tables.indicators import describe_names, restore_names
 
 _ERRORS = ("train_nmse", "held_out_nmse")
 _HELD_OUT_ROWS = ("test", "validation")
@@ -26,8 +28,8 @@ def require_fitted(model: object) -> None:
 def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
     require_fitted(model)
     return {
-        "inputs": list(model.formula_.names),
-        "named": hasattr(model, "feature_names_in_"),
+        "inputs": describe_names(model.formula_.names),
+        **GivenColumns.of_model(model).plain(model.formula_.names),
         "target": model.target_name_,
         "input_means": list(map(_number, model.input_means_)),
         "input_deviations": list(map(_number, model.input_deviations_)),
@@ -42,7 +44,7 @@ def describe_model(model: SymbolicRegressor) -> dict[str, Any]:
 
 
 def restore_model(content: Mapping[str, Any]) -> SymbolicRegressor:
-    names = tuple(content["inputs"])
+    names = restore_names(content["inputs"])
     model = SymbolicRegressor(**restored_parameters(content["parameters"]))
     model.train_nmse_, model.held_out_nmse_, model.formula_, _ = _scored(content["model"], names)
     if (rows := content["held_out_rows"]) not in (None, *_HELD_OUT_ROWS):
@@ -52,13 +54,12 @@ def restore_model(content: Mapping[str, Any]) -> SymbolicRegressor:
         [(int(entry["nodes"]), *_scored(entry, names)) for entry in content["front"]],
         columns=FRONT_COLUMNS,
     )
-    model.run_, model.target_name_, model.n_features_in_ = None, str(content["target"]), len(names)
+    model.run_, model.target_name_ = None, str(content["target"])
     model.input_means_, model.input_deviations_ = (
         np.array(content[key], float).reshape(len(names))
         for key in ("input_means", "input_deviations")
     )
-    if content["named"]:
-        model.feature_names_in_ = np.array(model.formula_.names, object)
+    GivenColumns.from_plain(content, names).mark(model)
     return model
 
 

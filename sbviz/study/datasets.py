@@ -32,8 +32,7 @@ class Rows:
     target: str
 
     def split(self, seed: int, test_share: float) -> Data:
-        X, y = pd.DataFrame(self.X, columns=self.names), pd.Series(self.y, name=self.target)
-        return Data.from_arrays(X, y, test_share=test_share, seed=seed)
+        return Data.split(self.X, self.y, self.names, self.target, test_share, seed)
 
     def digest(self) -> str:
         names = repr((self.names, self.target)).encode()

@@ -5,11 +5,13 @@ from numbers import Real
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from sbviz.arrays import Floats, Integers
 from sbviz.budget import whole_number
 from sbviz.errors import InputError
-from sbviz.tables.columns import Floats, named_inputs, named_vector
+from sbviz.tables.columns import named_inputs, named_vector
+from sbviz.tables.indicators import Indicator
 
 TEST_SHARE = 0.25
 """The share of rows that the explorer and the commands hold out by default."""
@@ -26,6 +28,7 @@ class Data:
     weights: Floats | None
     """A weight for each training row, or None if all count alike."""
     names: tuple[str, ...]
+    """A name for each input. A column of text gives an `Indicator` for each of its levels."""
     target: str
 
     @classmethod
@@ -41,7 +44,26 @@ class Data:
         """Check and copy a user's X and y, and hold out a random `test_share` of the rows."""
         inputs, names = named_inputs(X)
         outputs, target = named_vector(y, "y", len(inputs))
+        return cls.split(inputs, outputs, names, target, test_share, seed, weights)
+
+    @classmethod
+    def split(
+        cls,
+        inputs: Floats,
+        outputs: Floats,
+        names: tuple[str, ...],
+        target: str,
+        test_share: float,
+        seed: int,
+        weights: ArrayLike | None = None,
+    ) -> Self:
+        """The same for rows that are already checked."""
         train, test = _split(len(inputs), test_share, seed)
+        for values, name in zip(inputs.T, names, strict=True):
+            # A model knows nothing of a level that only test rows have, so it gets one of them.
+            if isinstance(name, Indicator) and np.ptp(values[train]) == 0:
+                moved = np.flatnonzero(values[test] != values[train[0]])[:1]
+                train, test = np.append(train, test[moved]), np.delete(test, moved)
         return cls(
             X_train=inputs[train],
             y_train=outputs[train],
@@ -59,7 +81,7 @@ class Data:
         )
 
 
-def _split(n_rows: int, test_share: float, seed: int) -> list[NDArray[np.int64]]:
+def _split(n_rows: int, test_share: float, seed: int) -> list[Integers]:
     if not (isinstance(test_share, Real) and 0 <= test_share < 1):
         raise InputError(f"test_share must be at least 0 and below 1, not {test_share!r}.")
     seed = whole_number("seed", seed, 0)
@@ -72,7 +94,7 @@ def _split(n_rows: int, test_share: float, seed: int) -> list[NDArray[np.int64]]
     return np.split(order, [n_train])
 
 
-def _training_weights(weights: ArrayLike, n_rows: int, train: NDArray[np.int64]) -> Floats:
+def _training_weights(weights: ArrayLike, n_rows: int, train: Integers) -> Floats:
     checked, name = named_vector(weights, "sample_weight", n_rows)
     if (checked < 0).any():
         raise InputError(f"The weights in {name!r} must not be negative.")

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sbviz.arrays import Floats
 from sbviz.errors import SbvizError, unknown_name
 from sbviz.shipped import shipped_folder
 from sbviz.tables import noisy
-from sbviz.tables.columns import Floats
-from sbviz.tables.reading import Table, read_frame, read_table
+from sbviz.tables.reading import read_frame
+from sbviz.tables.selecting import InputsAndTarget, read_table
 
 _TEACHING_ROWS = 80
 
@@ -24,11 +25,11 @@ class Dataset:
     """An entry of DATASETS."""
 
     title: str
-    load: Callable[[], Table]
+    load: Callable[[], InputsAndTarget]
     offline: bool = True
 
 
-def load_dataset(name: str) -> Table:
+def load_dataset(name: str) -> InputsAndTarget:
     """The inputs and target of a named data set, as a DataFrame and a Series.
 
     With no network: concrete, diabetes, parabola, cubic, wave, bump, pendulum, sinusoid and
@@ -40,11 +41,11 @@ def load_dataset(name: str) -> Table:
     return DATASETS[name].load()
 
 
-def _concrete() -> Table:
+def _concrete() -> InputsAndTarget:
     return read_table(shipped_folder("data") / "concrete.csv")
 
 
-def _diabetes() -> Table:
+def _diabetes() -> InputsAndTarget:
     from sklearn.datasets import load_diabetes
 
     X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
@@ -54,7 +55,7 @@ def _diabetes() -> Table:
 def _teaching(
     title: str, target: str, law: Callable[..., Floats], **ranges: tuple[float, float]
 ) -> Dataset:
-    def load() -> Table:
+    def load() -> InputsAndTarget:
         random = np.random.default_rng(0)
         inputs = {name: random.uniform(*ends, _TEACHING_ROWS) for name, ends in ranges.items()}
         return pd.DataFrame(inputs), pd.Series(law(**inputs), name=target)
@@ -79,7 +80,7 @@ def _download(file_name: str, url: str, sha256: str) -> str:
     )
 
 
-def _downloaded(file: dict[str, Any], name: str) -> Table:
+def _downloaded(file: dict[str, Any], name: str) -> InputsAndTarget:
     frame = read_frame(_download(file["name"], file["url"], file["sha256"]))
     frame = frame.dropna(how="all").reset_index(drop=True)
     n_inputs = frame.shape[1] - len(file["sets"])

@@ -37,14 +37,18 @@ def model_inputs(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     return frame.set_axis(list(names), axis=1)
 
 
+def known_column(name: str, names: Sequence[str], option: str) -> str:
+    """The column that a user means by the name given for an option."""
+    found = _find_column(name, names)
+    if found is None:
+        raise InputError(f"{unknown_name('column', name, names)} See the option {option}.")
+    return found
+
+
 def target_column(frame: pd.DataFrame, name: str | None) -> "pd.Series[float]":
     """The column of a file's table that has this name, or by default its last."""
     names = column_names(frame)
-    found = names[-1] if name is None else _find_column(name, names)
-    if found is None:
-        raise InputError(
-            f"{unknown_name('column', name, names)} The option target chooses the target."
-        )
+    found = names[-1] if name is None else known_column(name, names, "target")
     return frame.iloc[:, names.index(found)].rename(found)
 
 

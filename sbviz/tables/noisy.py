@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from sbviz.tables.reading import Table
+from sbviz.tables.selecting import InputsAndTarget
 
 
-def sinusoid() -> Table:
+def sinusoid() -> InputsAndTarget:
     """The example of Gramacy (2016): a wave, then a line."""
     x = np.linspace(0, 20, 200)
     wave = np.sin(np.pi * x / 5) + 0.2 * np.cos(4 * np.pi * x / 5)
@@ -14,7 +14,7 @@ def sinusoid() -> Table:
     return pd.DataFrame({"x": x}), pd.Series(np.where(x <= 9.6, wave, x / 10 - 1) + noise, name="z")
 
 
-def friedman() -> Table:
+def friedman() -> InputsAndTarget:
     """Friedman's first problem. Five of its ten inputs do not matter."""
     from sklearn.datasets import make_friedman1
 

@@ -60,5 +60,7 @@ def to_numbers(cells: Cells, mark: str) -> "pd.Series[float] | pd.Series[str]":
     plain = cells[is_number].str.replace(f"[{_OTHER_MARK[mark]}{_GROUPERS}+]", "", regex=True)
     plain = plain.str.replace(mark, ".").str.replace("−", "-")
     numbers = plain.astype("float64[pyarrow]").astype(float).reindex(cells.index)
-    is_text = ~is_number & ~cells.isin(MISSING)
-    return numbers.astype(object).mask(is_text, cells) if is_text.any() else numbers
+    if is_number.any() and (is_number | cells.isin(MISSING)).all():
+        return numbers
+    texts = cells.mask(cells == "")
+    return numbers.astype(object).where(is_number, texts) if is_number.any() else texts

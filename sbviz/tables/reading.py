@@ -3,19 +3,16 @@
 import io
 import os
 from pathlib import Path
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, TypedDict
 
 import pandas as pd
 
 from sbviz.errors import InputError
 from sbviz.tables.cells import refuse_garbled, text_cells, workbook_cells
-from sbviz.tables.columns import column_names, named_inputs
 from sbviz.tables.layout import table_body
-from sbviz.tables.matching import target_column
 from sbviz.tables.numbers import find_decimal_mark, to_numbers
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
-Table: TypeAlias = "tuple[pd.DataFrame, pd.Series[float]]"
 
 
 class ReadOptions(TypedDict, total=False):
@@ -26,29 +23,6 @@ class ReadOptions(TypedDict, total=False):
     header: int | None
     encoding: str | None
     sheet: str | None
-
-
-def read_table(source: Source, target: str | None = None, **options: Unpack[ReadOptions]) -> Table:
-    """The inputs and the target of a file, as a DataFrame and a Series of finite numbers.
-
-    `source` is the path, or the bytes, of a CSV, TSV, xlsx or Parquet file. The target is the last
-    column by default. Where a file is ambiguous, the error names the option that settles it:
-    `separator`, `decimal` ("." or ","), `header` (the row of the names, from 1; 0 for none),
-    `encoding` or `sheet`.
-    """
-    frame = read_frame(source, **options).dropna(how="all")
-    found = str(target_column(frame, target).name)
-    frame.columns = pd.Index(column_names(frame))
-    frame = frame.loc[:, frame.notna().any() | (frame.columns == found)]
-    if frame.shape[1] < 2:
-        raise InputError(
-            "The file has one column, but an input and a target are needed. "
-            "If it has more, set the option separator."
-        )
-    values, names = named_inputs(frame)
-    checked = pd.DataFrame(values, columns=names, copy=False)
-    y = checked.pop(found)
-    return checked, y
 
 
 def read_frame(

@@ -30,7 +30,7 @@ def test_the_first_three_quarters_of_a_seeded_permutation_train():
     [
         ({"X": X.assign(flow=[1, np.nan, 3, 4])}, r"'flow' has a missing value \(NaN\) in row 1"),
         ({"X": X.assign(flow=[1, 2, "high", 4])}, "'flow' has the text 'high' in row 2"),
-        ({"X": X.assign(flow=pd.date_range("2020", periods=4))}, "'flow' holds datetime"),
+        ({"y": pd.Series(pd.date_range("2020", periods=4))}, "'y' holds datetime"),
         ({"X": X.set_axis(["a", "a"], axis=1)}, "Two columns are named 'a'"),
         ({"X": [[1, 2], [3]]}, "rows have equal lengths"),
         ({"X": X[[]]}, "no columns"),

@@ -65,6 +65,7 @@ FORMS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Left out the column 'note'")
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_table(form):
     pd.testing.assert_frame_equal(whole(FORMS[form]), CLEAN, check_exact=True)
@@ -119,9 +120,8 @@ def test_another_encoding_can_be_named(names, encoding):
     ("source", "message"),
     [
         ("x,y\n\nabout 2,1\n3,4\n5,6\n", "'x' has the text 'about 2' in row 3"),
-        ("x,y\n1,2\n3,NA\n", r"'y' has a missing value \(NaN\) in row 3"),
-        ("x,z,y\n1,2,\n3,4,\n", "'y' has a missing value"),
-        ("kind,x,y\nred,1,2\nblue,3,4\n", "'kind' has the text 'red' in row 2"),
+        ("x,y\n1,2\n3,NA\n", "Too few rows are complete.* 1 in 'y'"),
+        ("x,z,y\n1,2,\n3,4,\n", "cannot be 'y': it is empty"),
         ("x;y\n1,5;2,5\n3,5;4.5\n", "'y' has the text '4.5' in row 3"),
         ("run,x,\n1,5,7\n2,6,8\n3,4,9\n", "'7' in row 2 stands in a column with no name"),
         ("Расход;Выход, %\n1;2\n".encode("cp1251"), "garbled.*option encoding"),

@@ -19,6 +19,7 @@ from sbviz.bayes.tree import Forest, SplitTree, is_forest
 from sbviz.runs.chains.summaries import FittedTree, Summary
 from sbviz.runs.packing import Arrays, pack_data, require
 from sbviz.tables import Data
+from sbviz.tables.indicators import describe_names, restore_names
 
 Packed = tuple[dict[str, Any], dict[str, NDArray[Any]]]
 
@@ -39,7 +40,7 @@ def _check_trees(inputs: Integers, sizes: Integers, n_inputs: int) -> None:
 
 
 def pack_run(data: Data, settings: Settings, seed: int, events: Sequence[Stretch]) -> Packed:
-    description = {"names": list(data.names), "target": data.target, "seed": seed}
+    description = {"names": describe_names(data.names), "target": data.target, "seed": seed}
     arrays = pack_data(data)
     if events:
         draws = Draws.joined([event.draws for event in events])
@@ -88,7 +89,7 @@ def pack_summary(summary: Summary) -> Packed:
     """Only with GP leaves are training rows among the arrays."""
     posterior, tree, scaling = summary.posterior, summary.tree, summary.posterior.scaling
     description = {
-        "names": list(tree.names),
+        "names": describe_names(tree.names),
         "target": summary.target,
         "leaf": posterior.leaf,
         "trace": list(summary.trace.columns),
@@ -108,7 +109,7 @@ def pack_summary(summary: Summary) -> Packed:
 
 
 def unpack_summary(description: Mapping[str, Any], arrays: Arrays) -> Summary:
-    names = tuple(map(str, description["names"]))
+    names = restore_names(description["names"])
     inputs, rows = _checked(arrays, "tree_nodes", np.int64, 2, None)
     _check_trees(inputs, np.array([len(inputs)]), len(names))
     thresholds, means = map(tuple, _checked(arrays, "tree_values", float, 2, len(rows)).tolist())

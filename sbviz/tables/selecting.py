@@ -1,0 +1,201 @@
+"""From a whole table to the inputs and target of a fit, with sentences on what was left out."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeAlias, Unpack
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from sbviz.errors import InputError
+from sbviz.tables.columns import (
+    as_frame,
+    column_notes,
+    finite_numbers,
+    named_columns,
+    numbers_with_gaps,
+    one_column,
+)
+from sbviz.tables.indicators import GAP, TRUTH, level_codes
+from sbviz.tables.kinds import Kind, kind_of, tell
+from sbviz.tables.matching import known_column
+from sbviz.tables.reading import ReadOptions, Source, read_frame
+from sbviz.tables.sentences import counted, joined, listed
+
+InputsAndTarget: TypeAlias = "tuple[pd.DataFrame, pd.Series[float]]"
+
+
+class Selection(NamedTuple):
+    """Complete rows of usable columns. Levels have the dtype category, and true/false bool."""
+
+    X: pd.DataFrame
+    y: "pd.Series[float]"
+    notes: list[str]
+    """Plain sentences for the user on what was left out. They quote the user's own text."""
+
+
+class Table:
+    """A user's table, read once, from which any target can be selected."""
+
+    def __init__(self, frame: pd.DataFrame, name: str = "") -> None:
+        self.name = name
+        self._columns = named_columns(without_empty_rows(frame))
+        self._kinds = {name: kind_of(cells, name) for name, cells in self._columns.items()}
+
+    @classmethod
+    def read(cls, source: Source, name: str = "", **options: Unpack[ReadOptions]) -> Self:
+        """The table in a file, or in the bytes of an upload with that `name`."""
+        if not isinstance(source, bytes):
+            name = name or Path(source).name
+        return cls(read_frame(source, **options), name)
+
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike) -> Self:
+        """The columns of X, and then y, which is thus the default target."""
+        frame = as_frame(X)
+        columns, target = named_columns(frame), one_column(y, "y", len(frame))
+        name = str(target.name)
+        while name in columns:
+            name += "_"
+        return cls(pd.DataFrame(columns | {name: target.set_axis(frame.index)}))
+
+    @cached_property
+    def targets(self) -> tuple[str, ...]:
+        """The columns that can be a target: those of numbers, or of true and false."""
+        return tuple(
+            name
+            for name, kind in self._kinds.items()
+            if kind in (Kind(), Kind(TRUTH)) and self._columns[name].notna().any()
+        )
+
+    def select(
+        self, target: str | None = None, ignore: Iterable[str] = (), categories: Iterable[str] = ()
+    ) -> Selection:
+        """The target, by default the last column, and every usable input but those to `ignore`.
+
+        The columns `categories` are read as levels, even if they hold numbers.
+        """
+        kinds = dict(self._kinds)
+        for name in self._named(categories, "categories"):
+            kinds[name] = kind_of(self._columns[name].astype("category"), name)
+        for name in self._named(ignore, "ignore"):
+            kinds.pop(name, None)
+        target = self._target(target, list(kinds))
+        kinds.pop(target, None)
+        if not kinds:
+            raise InputError(
+                "The table has one column, but an input and a target are needed. "
+                "If its file has more, set the option separator."
+            )
+        y = self._values(target, self._kinds[target])
+        has_target = y.notna().to_numpy()
+        inputs = {}
+        for name, kind in kinds.items():
+            if not kind.unusable:
+                cells = self._values(name, kind)
+                if reason := _too_sparse(cells.isna().to_numpy()[has_target]):
+                    kinds[name] = Kind(unusable=reason)
+                else:
+                    inputs[name] = cells
+        notes = column_notes(kinds)
+        is_complete, gaps = complete_rows(inputs | {target: y})
+        rows = slice(None) if is_complete.all() else is_complete
+        X = {name: _finished(cells[rows], name, kinds[name]) for name, cells in inputs.items()}
+        y = pd.Series(finite_numbers(y[rows], target), name=target)
+        return Selection(pd.DataFrame(X, copy=False), y, notes + gaps)
+
+    def _named(self, names: Iterable[str], option: str) -> list[str]:
+        names = [names] if isinstance(names, str) else names
+        return [known_column(name, list(self._columns), option) for name in names]
+
+    def _target(self, wanted: str | None, offered: list[str]) -> str:
+        names = list(self._columns)
+        name = known_column(wanted, names, "target") if wanted else (offered or names)[-1]
+        cells, kind = self._columns[name], self._kinds[name]
+        is_numbered = cells.dtype.kind in "fiu" and cells.notna().any()
+        if name in self.targets or (wanted and is_numbered):
+            return name
+        holds = f"it holds the levels {listed(kind.levels)}" if kind.levels else kind.unusable
+        choices = f" Choose among {listed(self.targets)} with the option target."
+        raise InputError(
+            f"The target must be numbers, so it cannot be {name!r}: {holds or 'it is empty'}."
+            + choices * bool(self.targets)
+        )
+
+    def _values(self, name: str, kind: Kind) -> "pd.Series[float]":
+        """Numbers, or places among the levels, with NaN in the gaps."""
+        cells = self._columns[name]
+        if kind.levels:
+            codes = level_codes(cells, kind.levels)
+            return pd.Series(np.where(codes == GAP, np.nan, codes), cells.index)
+        try:
+            return pd.Series(numbers_with_gaps(cells, name), cells.index, copy=False)
+        except InputError as error:
+            raise InputError(
+                f"{error} Correct the cell, or name the column in the option ignore or categories."
+            ) from None
+
+
+def read_table(
+    source: Source,
+    target: str | None = None,
+    *,
+    ignore: Iterable[str] = (),
+    categories: Iterable[str] = (),
+    **options: Unpack[ReadOptions],
+) -> InputsAndTarget:
+    """The inputs and the target of a file, as a DataFrame and a Series, ready for a fit.
+
+    `source` is the path, or the bytes, of a CSV, TSV, xlsx or Parquet file. The target is the last
+    column by default. Rows with missing cells, and columns of identifiers, free text or dates, are
+    left out with a warning. `ignore` names more columns to leave out, and `categories` those whose
+    numbers are levels.
+
+    Where a file is ambiguous, the error names the option that settles it: `separator`, `decimal`
+    ("." or ","), `header` (the row of the names, from 1; 0 for none), `encoding` or `sheet`.
+    """
+    X, y, notes = Table.read(source, **options).select(target, ignore, categories)
+    tell(notes)
+    return X, y
+
+
+def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    is_filled = frame.notna().any(axis=1)
+    return frame if is_filled.all() else frame[is_filled.to_numpy()]
+
+
+def complete_rows(columns: dict[str, "pd.Series[Any]"]) -> tuple[NDArray[np.bool_], list[str]]:
+    """Which rows have no gap, and the sentence that counts the others by column."""
+    is_complete, counts = np.ones(1, bool), {}
+    for name, cells in columns.items():
+        is_filled = cells.notna().to_numpy()
+        is_complete = is_complete & is_filled
+        counts[name] = len(cells) - int(is_filled.sum())
+    n_rows, n_kept = is_complete.size, int(is_complete.sum())
+    if n_kept == n_rows:
+        return is_complete, []
+    worst_first = sorted(filter(counts.get, counts), key=lambda name: -counts[name])
+    where = joined(f"{counts[name]:,} in {name!r}" for name in worst_first)
+    note = f"Left out {n_rows - n_kept:,} of {counted(n_rows, 'row')} for missing cells: {where}."
+    if n_kept < 2:
+        raise InputError(f"Too few rows are complete. {note}")
+    return is_complete, [note]
+
+
+def _too_sparse(is_gap: NDArray[np.bool_]) -> str:
+    """Losing one input is better than losing most of the rows."""
+    if is_gap.all():
+        return "it is empty"
+    n_gaps = int(is_gap.sum())
+    return f"{n_gaps:,} of its {len(is_gap):,} cells are missing" * (2 * n_gaps > len(is_gap))
+
+
+def _finished(values: "pd.Series[float]", name: str, kind: Kind) -> Any:
+    if kind.levels == TRUTH:
+        return values.to_numpy(bool)
+    if kind.levels:
+        levels = pd.Categorical.from_codes(np.asarray(values, np.int64), pd.Index(kind.levels))
+        return levels.remove_unused_categories()
+    return finite_numbers(values, name)
