@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sbviz.errors import InputError
-from sbviz.figures.text import html_text, number
+from sbviz.figures.text import error_html, html_text, number
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
 from sbviz.inspection import Assessment
@@ -47,7 +47,7 @@ def export_html(model: Assessment, language: str) -> str:
     try:
         source = EXPORTS[language](model.formula, model.subject.front["formula"].tolist())
     except InputError as error:
-        return f'<div class="sb-problem">{html_text(error)}</div>'
+        return error_html(error)
     order = html_text(", ".join(model.formula.names))
     note = f'<p class="sb-note">For row 2 of a sheet with these columns from A on: {order}</p>'
     return note * (language == "Spreadsheet") + f'<pre class="sb-source">{html_text(source)}</pre>'

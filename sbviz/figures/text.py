@@ -2,7 +2,11 @@
 
 import html
 import re
+import traceback
 
+from sbviz.errors import SbvizError
+
+_OUT_OF_MEMORY = "The computer ran out of memory. Use fewer rows or smaller settings."
 _FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -21,6 +25,18 @@ def folded_html(summary: str, content: str, *, is_open: bool = False) -> str:
     return f"<details{' open' * is_open}><summary>{html_text(summary)}</summary>{content}</details>"
 
 
+def error_html(error: Exception) -> str:
+    """Our own message, or any other with its traceback folded away."""
+    if isinstance(error, SbvizError):
+        return f'<div class="sb-problem" role="alert">{html_text(error)}</div>'
+    summary = f"{type(error).__name__}: {error}"
+    summary = html_text(_OUT_OF_MEMORY if isinstance(error, MemoryError) else summary)
+    details = html_text("".join(traceback.format_exception(error)))
+    return (
+        f'<details class="sb-problem" role="alert"><summary>{summary}</summary>{details}</details>'
+    )
+
+
 def plot_text(text: object) -> str:
     """Text that stays text in a plotly title, legend, label or hover template."""
     # plotly shows &quot; literally, and reads %{...} and $...$ as markup.
@@ -32,6 +48,11 @@ def number(value: float, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}") + 0.0
     text = f"{value:.0f}" if 10**digits <= abs(rounded) < 1e6 else f"{rounded:.{digits}g}"
     return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
+
+
+def count(amount: int, noun: str) -> str:
+    """Such as "1 node" or "1,024 nodes"."""
+    return f"{amount:,} {noun}{'s' * (amount != 1)}"
 
 
 def shortened(text: str, length: int) -> str:

@@ -6,6 +6,7 @@ import ipywidgets
 
 from sbviz.figures.steps.ancestry import ancestor_labels, ancestry_plot
 from sbviz.runs import Run, Variation
+from sbviz.widgets.parts import button, row
 from sbviz.widgets.plot import PlotView
 
 
@@ -16,17 +17,16 @@ class AncestryBar(ipywidgets.HBox):
         self._on_open, self._is_following = on_open, False
         self._members: list[tuple[int, int]] = []
         self._source: tuple[Run, int] | None = None
-        fitted = ipywidgets.Layout(width="auto")
-        self.choice = ipywidgets.Dropdown(layout=fitted)
+        self.choice = ipywidgets.Dropdown()
         self.choice.observe(self._open, "index")
-        self.earlier = ipywidgets.Button(description="Earlier", layout=fitted)
-        self.later = ipywidgets.Button(description="Later", layout=fitted)
-        self.earlier.on_click(lambda _: self._move(-1))
-        self.later.on_click(lambda _: self._move(1))
+        self.earlier = button("Earlier", lambda: self._move(-1))
+        self.later = button("Later", lambda: self._move(1))
         self._plot = PlotView(height="100px", on_click=lambda click: self._choose(click.custom))
-        heading = ipywidgets.HTML("<b>Ancestry:</b> the variations that built the best model")
-        controls = [heading, self.choice, ipywidgets.HBox([self.earlier, self.later])]
-        super().__init__([ipywidgets.VBox(controls, layout={"flex": "0 0 auto"}), self._plot])
+        heading = ipywidgets.HTML(
+            "<b>Ancestry:</b> <span>the variations that built the best model</span>"
+        )
+        controls = row(heading, self.choice, self.earlier, self.later)
+        super().__init__([controls, self._plot], _dom_classes=["sb-ancestry"])
 
     def follow(self, run: Run, variation: Variation) -> None:
         """Mark the variation on show, if it is an ancestor."""

@@ -40,5 +40,5 @@ def close_all(widget: ipywidgets.Widget) -> None:
     ipywidgets.Widget.close(widget)
     for part in [*getattr(widget, "children", ()), *parts]:
         if isinstance(part, ipywidgets.Widget):
+            part.close()  # it may have more to stop or free
             close_all(part)
-            part.close()

@@ -1,4 +1,4 @@
-"""Ties a live widget to its notebook: the stop button pauses it, and running its cell again
+"""Ties a tool to its notebook: the stop button pauses it, and running its cell again
 closes it. A thread hears of neither by itself."""
 
 import weakref
@@ -8,7 +8,7 @@ from IPython.core.getipython import get_ipython
 
 
 class Live(Protocol):
-    """A widget that works in the background."""
+    """A tool, which may work in the background."""
 
     def pause(self) -> None: ...
     def close(self) -> None: ...
@@ -32,6 +32,12 @@ def follow_notebook(widget: Live) -> None:
     shell.kernel.saved_sigint_handler = _pause_all
 
 
+def detach_from_cell(widget: Live) -> None:
+    """For a tool inside another, which closes it. The stop button still pauses it."""
+    if widget in _CELL_OF:
+        _CELL_OF[widget] = None
+
+
 def _pause_all(*_signal: object) -> None:
     for widget in list(_CELL_OF):
         widget.pause()
@@ -51,10 +57,12 @@ def _close_those_of_cell(info: Any) -> None:
 
 
 def _forget_output(widget: Live) -> None:
-    """IPython keeps each cell's value in Out, and with it would keep a whole run."""
+    """IPython keeps each cell's value, in Out, _ and so on, and with it would keep a whole run."""
     shell: Any = get_ipython()
     outputs = shell.history_manager.output_hist
     for execution in [count for count, value in outputs.items() if value is widget]:
         del outputs[execution]
         for namespace in (shell.user_ns, shell.user_ns_hidden):
             namespace.pop(f"_{execution}", None)
+    for namespace in (shell.user_ns, shell.user_ns_hidden, vars(shell.displayhook)):
+        namespace.update({name: "" for name in ("_", "__", "___") if namespace.get(name) is widget})

@@ -7,6 +7,7 @@ import ipywidgets
 
 from sbviz.figures.text import html_text
 from sbviz.widgets.base import close_all
+from sbviz.widgets.parts import button, set_visible
 
 # MathJax blocks the page while it works, so a long formula is typeset a portion at a time.
 _CHARACTERS_AT_ONCE = 900
@@ -17,8 +18,7 @@ class MathsView(ipywidgets.VBox):
 
     def __init__(self, *, height: str = "auto") -> None:
         self._portions = ipywidgets.VBox(layout={"flex": "none"})
-        self._more = ipywidgets.Button(layout={"width": "max-content", "flex": "none"})
-        self._more.on_click(lambda _: self._show_more())
+        self._more = button("", self._show_more)
         self._legend = ipywidgets.HTML(layout={"flex": "none"})
         self._waiting: Sequence[str] = ()
         self._first = ipywidgets.HTMLMath(layout={"flex": "none"})
@@ -50,7 +50,7 @@ class MathsView(ipywidgets.VBox):
         count = max(1, sum(length <= _CHARACTERS_AT_ONCE for length in lengths))
         lines, self._waiting = self._waiting[:count], self._waiting[count:]
         self._more.description = f"Show more parts ({len(self._waiting)} left)"
-        self._more.layout.display = None if self._waiting else "none"
+        set_visible(self._more, self._waiting)
         # Inline maths wraps between terms; displayed maths does not.
         return "".join(f"<div>$\\displaystyle {html_text(line)}$</div>" for line in lines)
 

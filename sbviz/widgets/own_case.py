@@ -6,10 +6,12 @@ import ipywidgets
 import pandas as pd
 
 from sbviz.course.presets import worked_example
+from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.gp.settings import Settings
 from sbviz.runs import Variation, vary
 from sbviz.tables import read_table
+from sbviz.widgets.parts import button, text_field
 
 _MOST_CELLS, _MOST_NODES = 100, 30
 
@@ -23,13 +25,13 @@ class OwnCase(ipywidgets.HBox):
         shelf = start.case.shelf if isinstance(start.case.shelf, tuple) else ()
         table = pd.DataFrame(start.X, columns=start.names)
         table.insert(len(start.names), start.target, start.y, allow_duplicates=True)
-        self.parent_text = ipywidgets.Text(str(start.parent), layout={"width": "auto"})
-        self.node = ipywidgets.IntText(start.node, layout={"width": "auto"})
+        self.parent_text = text_field(str(start.parent), on_submit, layout={"width": "auto"})
+        self.node = text_field(str(start.node), on_submit, layout={"width": "auto"})
         self.library = _area("\n".join(str(Formula(tree, start.names)) for tree in shelf))
         self.library.placeholder = "Empty: the parent's subtrees"
         self.table = _area(table.to_csv(index=False, float_format="%.12g"))
-        self.submit = ipywidgets.Button(description="Step through it", button_style="primary")
-        self.submit.on_click(lambda _: on_submit())
+        self.submit = button("Step through it", on_submit)
+        self.submit.button_style = "primary"
         node_label = ipywidgets.Label("Node, from 0 in prefix order")
         super().__init__(
             [
@@ -41,12 +43,14 @@ class OwnCase(ipywidgets.HBox):
 
     def variation(self, like: Settings) -> Variation:
         """RDO on what is typed, weighted and scaled as in these settings."""
+        if not (node := self.node.value.strip()).isdecimal():
+            raise InputError(f"The node must be a whole number from 0, not {node!r}.")
         X, y = read_table(self.table.value.encode())
         return vary(
             self.parent_text.value,
             X,
             y,
-            node=self.node.value,
+            node=int(node),
             library=[line for line in self.library.value.splitlines() if line.strip()] or None,
             algorithm="auto" if like.is_weighted else "rdo+ls+xls",
             operator="weighted rdo" if like.is_weighted else "rdo",

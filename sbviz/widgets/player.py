@@ -10,8 +10,8 @@ from plotly.io.json import to_json_plotly
 
 from sbviz.figures import assets, theme
 from sbviz.figures.frames import Frame, Picks, Story
+from sbviz.figures.text import error_html
 from sbviz.report.story import story_page
-from sbviz.widgets.background import error_html
 from sbviz.widgets.base import ASSETS, DrawnWidget
 
 

@@ -13,11 +13,12 @@ from sbviz.figures.text import html_text
 from sbviz.runs import Run, Variation
 from sbviz.runs.chains import ChainRun, ReopenedMove
 from sbviz.widgets.ancestry import AncestryBar
-from sbviz.widgets.background import Background
-from sbviz.widgets.base import close_all
+from sbviz.widgets.base import ASSETS, close_all
 from sbviz.widgets.bayes.stepper import MoveStepper, first_move
 from sbviz.widgets.own_case import OwnCase
+from sbviz.widgets.parts import set_visible
 from sbviz.widgets.player import Player
+from sbviz.widgets.view import View
 from sbviz.widgets.what_if import WhatIfs
 
 _WAITING = "Getting the engine ready. The first time on a computer, it is compiled."
@@ -63,8 +64,10 @@ def _last_change(run: Run) -> Variation:
     )
 
 
-class Stepper(ipywidgets.VBox):
+class Stepper(View):
     """Made by `step_through`. Its `player` can be moved from Python: `player.go("Graft")`."""
+
+    stylesheets = (ASSETS / "stepper.css",)
 
     def __init__(
         self, start: Variation | Preset, frame: int | str, controls: bool, run: Run | None = None
@@ -75,26 +78,25 @@ class Stepper(ipywidgets.VBox):
             self.player = Player(Story("", [], [Step("Wait", None, lambda _: Frame(_WAITING))]))
         self._controls = controls
         self._what_ifs = WhatIfs(self.player, self._toggle_form, is_offered=controls)
-        self._loader = Background(self._load_preset, self.player.complain)
         self._preset_bar: ipywidgets.HBox | None = None
         self.ancestry: AncestryBar | None = None
         self.form: OwnCase | None = None
-        super().__init__([self.player], layout={"width": "100%"})
+        super().__init__(self.player)
         if isinstance(start, Variation):
             self._settle(start, run)
             return
         self._preset, self._first_frame = start, frame
         if controls:
             self._preset_bar = self._make_preset_bar()
-            self._arrange()
+            self._lay_out()
         # A preset may be the first use of the engine, and the cell should not wait for that.
-        self._loader.wake()
-        self._loader.wait(_PATIENCE_SECONDS)
+        self._background.submit(self._load_preset)
+        self.wait(_PATIENCE_SECONDS)
 
     @property
     def variation(self) -> Variation:
         """The variation on show, which may be a what-if."""
-        self._loader.wait()
+        self.wait()
         return self._what_ifs.variation
 
     def show(self, variation: Variation, frame: int | str = 0, run: Run | None = None) -> None:
@@ -104,17 +106,14 @@ class Stepper(ipywidgets.VBox):
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write what is on show as one HTML file that plays offline."""
-        self._loader.wait()
+        self.wait()
         self.player.export(path)
 
-    def close(self) -> None:
-        """Remove the stepper and free all its widgets."""
-        if getattr(self, "comm", None) is not None:
-            close_all(self)
+    def _fail(self, error: Exception) -> None:
+        self.player.complain(error)
 
-    def _arrange(self) -> None:
-        parts = self._preset_bar, self.ancestry, self.player, self.form
-        self.children = [part for part in parts if part]
+    def _lay_out(self) -> None:
+        self._arrange(self._preset_bar, self.ancestry, self.player, self.form)
 
     def _settle(self, variation: Variation, run: Run | None) -> None:
         self._what_ifs.start_from(variation)
@@ -124,7 +123,7 @@ class Stepper(ipywidgets.VBox):
         elif self.ancestry:
             close_all(self.ancestry)
             self.ancestry = None
-        self._arrange()
+        self._lay_out()
 
     def _open_ancestor(self, run: Run, generation: int, index: int) -> None:
         def open_it() -> None:
@@ -135,10 +134,10 @@ class Stepper(ipywidgets.VBox):
 
     def _toggle_form(self) -> None:
         if self.form:
-            self.form.layout.display = None if self.form.layout.display else "none"
+            set_visible(self.form, self.form.layout.display == "none")
         else:
             self.form = OwnCase(self.variation, lambda: self.player.attempt(self._open_own))
-            self._arrange()
+            self._lay_out()
 
     def _open_own(self) -> None:
         assert self.form is not None
@@ -153,15 +152,13 @@ class Stepper(ipywidgets.VBox):
         def choose(_change: object) -> None:
             self._preset, self._first_frame = menu.value, menu.value.frame
             idea.value = html_text(self._preset.idea)
-            self._loader.wake()
+            self._background.submit(self._load_preset)
 
         menu.observe(choose, "value")
         return ipywidgets.HBox([menu, idea])
 
     def _load_preset(self) -> None:
         variation, run = self._preset.open()
-        if self.comm is None:
-            return
         try:
             self.show(variation, self._first_frame, run)
         except InputError:

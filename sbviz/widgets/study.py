@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 import ipywidgets
 import plotly.graph_objects as go
@@ -14,14 +13,11 @@ from sbviz.figures.text import note_html, number
 from sbviz.study.record import Study
 from sbviz.study.store import load_study
 from sbviz.study.trials import MEASURES, Key
-from sbviz.widgets.base import close_all
-from sbviz.widgets.explorer import Explorer, explore
-from sbviz.widgets.explorer.overview import Panel
-from sbviz.widgets.explorer.slot import Slot
-from sbviz.widgets.lifetime import follow_notebook
+from sbviz.widgets.explorer import explore
+from sbviz.widgets.parts import Panel, Slot, note, row
 from sbviz.widgets.plot import Click, PlotView
+from sbviz.widgets.view import View
 
-_SHEETS = Path(__file__).parent / "explorer" / "explorer.css", STYLE
 _TABS = ("One data set", "All data sets", "Table", "Replay")
 _REPLAY = _TABS.index("Replay")
 
@@ -34,13 +30,13 @@ def browse(study: Study | str | os.PathLike[str]) -> "StudyBrowser":
         raise InputError(f"browse takes a study or its store, not {type(study).__name__}.")
     if not study.finished:
         raise InputError(" ".join(["No run of this study has finished.", *study.problems()]))
-    browser = StudyBrowser(study)
-    follow_notebook(browser)
-    return browser
+    return StudyBrowser(study)
 
 
-class StudyBrowser(ipywidgets.VBox):
+class StudyBrowser(View):
     """Only the open tab is drawn."""
+
+    stylesheets = (STYLE,)
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -59,45 +55,30 @@ class StudyBrowser(ipywidgets.VBox):
                 ipywidgets.Box([self._curves_panel, runs_panel]).add_class("sb-pair"),
                 self.overview,
                 self.table,
-                ipywidgets.VBox([_row(self.algorithm, self.seed, self.recorded), self.replayed]),
+                ipywidgets.VBox([row(self.algorithm, self.seed, self.recorded), self.replayed]),
             ],
             titles=_TABS,
         )
-        style = "".join(f"<style>{sheet.read_text(encoding='utf-8')}</style>" for sheet in _SHEETS)
-        summary = ipywidgets.HTML(note_html(study.summary()))
         super().__init__(
-            [
-                ipywidgets.HTML(style, layout={"display": "none"}),
-                _row(self.dataset, self.measure, self.by, summary),
-                ipywidgets.HTML(problems_html(study)),
-                self.tabs,
-            ]
+            row(self.dataset, self.measure, self.by, note(study.summary())),
+            ipywidgets.HTML(problems_html(study)).add_class("sb-optional"),
+            self.error,
+            self.tabs,
         )
-        self.add_class("sb-explorer").add_class("sb-study")
+        self.add_class("sb-study")
         for menu in (self.dataset, self.measure, self.by, self.algorithm, self.seed):
-            menu.observe(self._draw, "value")
-        self.tabs.observe(self._draw, "selected_index")
-        self._draw()
+            menu.observe(lambda _: self._submit(self._draw), "value")
+        self.tabs.observe(lambda _: self._submit(self._draw), "selected_index")
+        self._submit(self._draw)
 
     def __repr__(self) -> str:
         return f"StudyBrowser({self.study.summary()})"
-
-    def pause(self) -> None:
-        """Pause any replay. The notebook's stop button calls this."""
-        for tool in self.replayed.children:
-            if isinstance(tool, Explorer):
-                tool.pause()
-
-    def close(self) -> None:
-        """Stop any replay, and free the widgets."""
-        self.replayed.clear()
-        close_all(self)
 
     def _replay_clicked(self, click: Click) -> None:
         self.algorithm.index, self.seed.value = click.custom
         self.tabs.selected_index = _REPLAY
 
-    def _draw(self, _change: object = None) -> None:
+    def _draw(self) -> None:
         drawers: list[Callable[[], None]] = [
             self._draw_one,
             self._draw_all,
@@ -140,7 +121,3 @@ class StudyBrowser(ipywidgets.VBox):
 
 def _menu(description: str, options: object) -> ipywidgets.Dropdown:
     return ipywidgets.Dropdown(description=description, options=options)
-
-
-def _row(*widgets: ipywidgets.Widget) -> ipywidgets.Widget:
-    return ipywidgets.Box(widgets).add_class("sb-row")

@@ -73,9 +73,11 @@ def test_every_tab_shows_every_measure_and_closing_frees_it(store):
         view.measure.value = measure
         for tab in range(3):
             view.tabs.selected_index = tab
+            assert view.wait(60)
         shown |= {view.runs.figure_json, view.overview.figure_json, view.table.value}
     assert len(shown) == 3 * len(view.study.measures)
     view.algorithm.value, view.tabs.selected_index = AWKWARD, 3
+    assert view.wait(60)
     assert "no generations to replay" in view.replayed.children[0].value
     view.close()
     assert view.runs.comm is None

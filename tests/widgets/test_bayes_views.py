@@ -40,14 +40,14 @@ def test_a_slice_shows_only_the_cuts_that_it_crosses():
 
 def test_the_stepper_proposes_by_hand_and_reports_mistakes(run):
     stepper = sbviz.step_through(run.move(0, 0))
-    propose = stepper.children[3].children[-1]
+    propose = stepper.propose
     stepper.column.value, stepper.threshold.value = 3, "0.5"
     propose.click()
     assert stepper.move.proposed.inputs == (3, -1, -1)
     assert stepper.player.story.flag == "By hand"
     stepper.threshold.value = "half"
     propose.click()
-    assert "must be a number" in stepper.children[-1].value
+    assert "must be a number" in stepper.error.value
     stepper.close()
 
 

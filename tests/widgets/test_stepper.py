@@ -56,13 +56,13 @@ def test_ones_own_case_is_parsed_and_its_mistakes_are_pointed_at(stepper):
     press(stepper, "Type your own")
     form = stepper.form
     form.table.value, form.library.value = "u;out\n1;2,5\n2;8,5\n3;18,5", "u\n\nu + 3"
-    form.parent_text.value, form.node.value = "u * (1 +) ", 2
+    form.parent_text.value, form.node.value = "u * (1 +) ", "2"
     form.submit.click()
     assert "u * (1 +)" in stepper.player.problem
     assert "^" in stepper.player.problem
 
     form.parent_text.value = "u * 1"
-    form.submit.click()
+    form.parent_text._handle_custom_msg({"event": "submit"}, [])  # Enter
     assert stepper.player.problem == ""
     assert list(stepper.variation.y) == [2.5, 8.5, 18.5]
 
@@ -96,8 +96,8 @@ def test_bad_arguments_get_clear_errors_and_leave_no_widgets():
 
 def test_the_sliders_reach_the_best_scaling():
     example = worked_example()
-    controls, _ = sbviz.scale_by_hand("x0*(x0 + 1)", example.X, example.y).children
-    a, b, best, error = controls.children
+    sliders = sbviz.scale_by_hand("x0*(x0 + 1)", example.X, example.y)
+    a, b, best, error = sliders.a, sliders.b, sliders.best, sliders.verdict
     assert error.value == "MSE <b>377</b>"  # (9² + 25² + 21² + 19²) / 4
     best.click()
     assert (a.value, b.value) == pytest.approx((1, 2))

@@ -13,8 +13,8 @@ from sbviz.bayes.tree import SplitTree
 from sbviz.figures.bayes import fit, ratio, trees
 from sbviz.figures.bayes.chains import move_title
 from sbviz.figures.frames import NODE, Frame, Picks, Step, Story, Table
-from sbviz.figures.steps.words import code, count, value
-from sbviz.figures.text import html_text, number
+from sbviz.figures.steps.words import code, value
+from sbviz.figures.text import count, html_text, number
 from sbviz.figures.theme import colour, mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.runs.chains import FittedTree, ReopenedMove

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sbviz.figures.steps import words
+from sbviz.figures.text import count
 from sbviz.figures.theme import axis, colour, new_figure
 
 
@@ -18,7 +19,7 @@ def ancestor_labels(ancestry: pd.DataFrame) -> list[str]:
         gain = f"{'lost' if row['gain'] < 0 else 'gained'} {words.value(abs(row['gain']), 3)}"
         labels.append(
             f"Generation {row['generation']}: NMSE {before} → {after}, {gain}; "
-            f"{words.count(row['nodes'], 'node')}"
+            f"{count(row['nodes'], 'node')}"
         )
     return labels
 

@@ -10,6 +10,7 @@ from sbviz.figures.steps.choosing import prediction_note
 from sbviz.figures.steps.plots import Comparison, Output
 from sbviz.figures.steps.scene import Roles, Scene, Subject
 from sbviz.figures.steps.tuning import tuning_steps
+from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
@@ -77,7 +78,7 @@ def _graft(scene: Scene, role: Role, picks: Picks) -> Frame:
     change = "stays at" if len(tree) == size else f"goes from {size} to"
     sentence = (
         f"Put {new} in place of the {mark('chosen', 'chosen node')}. "
-        f"The size {change} <b>{words.count(len(tree), 'node')}</b>."
+        f"The size {change} <b>{count(len(tree), 'node')}</b>."
     )
     if variation.outcome == "too large":
         sentence += (

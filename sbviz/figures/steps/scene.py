@@ -19,7 +19,7 @@ from sbviz.figures.formula_tree import (
 from sbviz.figures.frames import NODE, Frame, Picks, Step, Story, Table
 from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import MOST_POINTS, Comparison, Output, comparison_plot
-from sbviz.figures.text import html_text, number, shortened
+from sbviz.figures.text import count, html_text, number, shortened
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
@@ -267,7 +267,7 @@ class Scene:
             given, caption = (), f"Node {node}: its output, and what is desired of it."
         if len(comparison.desired) > MOST_POINTS:
             caption += f" A sample of the {len(comparison.desired):,} rows."
-        size = words.count(subject.formula.n_nodes, "node")
+        size = count(subject.formula.n_nodes, "node")
         return Frame(
             sentence,
             {f"{subject.caption}, {size}. Pick one to see its output.": drawing},

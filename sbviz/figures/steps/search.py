@@ -12,6 +12,7 @@ from sbviz.figures.frames import Frame, Picks, Step, Table
 from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison, Output
 from sbviz.figures.steps.scene import Scene
+from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.figures.weights import sets_the_range
 from sbviz.formula import Formula
@@ -81,7 +82,7 @@ def _ranks(scene: Scene, ranking: Ranking, scaled: bool, picked: int) -> Table:
         label = f"{'…' if is_adrift else f'{place}.'} {name}"
         rows.append([mark("library", label) if place == 1 else label, distance])
     title = mark("scaling", "Scaled") if scaled else "<b>As they are</b>"
-    caption = f"{title}: {words.count(_size(ranking, scaled), 'tree')} and a constant. Pick any."
+    caption = f"{title}: {count(_size(ranking, scaled), 'tree')} and a constant. Pick any."
     keys = [known.index(candidate) for candidate in ranked]
     return Table(caption, ["candidate", "MSE to d"], rows, CANDIDATE, keys, picked)
 
@@ -131,7 +132,7 @@ def candidate_frame(
     note: str,
 ) -> Frame:
     drawing = formula_drawing(formula, roles=dict.fromkeys(range(formula.n_nodes), LIBRARY))
-    caption = f"Candidate T, {words.count(formula.n_nodes, 'node')}"
+    caption = f"Candidate T, {count(formula.n_nodes, 'node')}"
     trees = {caption: replace(drawing, most_shown=31)}
     return Frame(sentence, trees, _poses(scene, scene.row(picks), moves), tables, note, "row")
 

@@ -13,6 +13,7 @@ from sbviz.figures.steps.choosing import prediction_note
 from sbviz.figures.steps.plots import Output
 from sbviz.figures.steps.scene import Scene, Subject
 from sbviz.figures.steps.weighing import against_desired, as_it_stands
+from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import TreeDrawing
 from sbviz.formula import Formula
@@ -105,7 +106,7 @@ def _graft(scene: Scene, picks: Picks) -> Frame:
 
 def _size_change(before: int, after: int) -> str:
     change = "stays at" if before == after else f"goes from {before} to"
-    return f"The size {change} <b>{words.count(after, 'node')}</b>"
+    return f"The size {change} <b>{count(after, 'node')}</b>"
 
 
 def _tidy(scene: Scene, picks: Picks) -> Frame:
@@ -121,7 +122,7 @@ def _tidy(scene: Scene, picks: Picks) -> Frame:
         note="<p>RDO keeps the four scaling nodes of every graft. Tidying merges them with "
         "constants that the tree already has, where it can.</p>",
     )
-    caption = f"Tidy, {words.count(len(after), 'node')}"
+    caption = f"Tidy, {count(len(after), 'node')}"
     return frame.beside(caption, _with_differences(tidy, before))
 
 
@@ -154,7 +155,7 @@ def _fit(scene: Scene, picks: Picks) -> Frame:
     frame = scene.frame(
         picks,
         f"Fit {mark('scaling', f'all {len(places)} constants')} together, with at most "
-        f"{words.count(variation.settings.tuning_steps, 'step')} of Levenberg–Marquardt. The "
+        f"{count(variation.settings.tuning_steps, 'step')} of Levenberg–Marquardt. The "
         f"{scene.error_name} <b>{change}</b>.",
         offspring.drawing({at - ROOT_NODES: _FITTED for at in places}, None, [0]),
         scene.against_target(

@@ -10,6 +10,7 @@ from sbviz.figures.steps import search, words
 from sbviz.figures.steps.plots import Output
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.weighing import against_desired
+from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
 from sbviz.gp.ranking import Candidate
@@ -47,7 +48,7 @@ def _ranked(scene: Scene, picks: Picks) -> Frame:
         for place, (each, formula) in enumerate(zip(trees, formulas, strict=True), 1)
     ]
     rows[0][0] = mark("library", rows[0][0])
-    caption = f"The best of {words.count(ranking.n_scaled, 'tree')} that fit. Pick any."
+    caption = f"The best of {count(ranking.n_scaled, 'tree')} that fit. Pick any."
     header = ["candidate", "nodes", "weighted MSE to d"]
     table = Table(caption, header, rows, search.CANDIDATE, list(range(len(trees))), picked)
     sentence = (

@@ -1,8 +1,8 @@
-"""Numbers, formulas and counts as HTML for a sentence or a cell."""
+"""Numbers and formulas as HTML for a sentence or a cell."""
 
 import math
 
-from sbviz.figures.text import html_text, number, shortened
+from sbviz.figures.text import count, html_text, number, shortened
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
 
@@ -34,10 +34,6 @@ def apart(first: float, second: float) -> tuple[str, str]:
 
 def share(fraction: float) -> str:
     return f"{number(100 * fraction)}%"
-
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
 
 
 def code(text: str, longest: int = 32) -> str:

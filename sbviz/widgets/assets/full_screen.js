@@ -6,6 +6,6 @@ export default {
     button.onclick = () =>
       document.fullscreenElement
         ? document.exitFullscreen()
-        : el.closest(".sb-explorer").requestFullscreen();
+        : el.closest(".sb-tool").requestFullscreen();
   },
 };

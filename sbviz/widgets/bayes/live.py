@@ -1,8 +1,7 @@
 """Chains, live: controls above the panels, and a tab that steps through any move."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -16,15 +15,14 @@ from sbviz.bayes.priors import PRIORS
 from sbviz.bayes.settings import MIXES, Settings
 from sbviz.errors import InputError
 from sbviz.runs.chains import ChainRun
-from sbviz.widgets.background import Background, error_html
+from sbviz.widgets.bayes import STYLESHEET
 from sbviz.widgets.bayes.panels import ChainPanels
-from sbviz.widgets.bayes.parts import View, button, row
 from sbviz.widgets.bayes.stepper import MoveStepper, first_move
 from sbviz.widgets.echo import Echo
-from sbviz.widgets.explorer import source_of
-from sbviz.widgets.explorer.controls import named_sources
 from sbviz.widgets.fitting import FullScreenButton
-from sbviz.widgets.lifetime import follow_notebook
+from sbviz.widgets.parts import Slot, button, row
+from sbviz.widgets.sources import named_sources, source_of
+from sbviz.widgets.view import View
 
 _FRAME_SECONDS = 0.3
 _DRAWING_SHARE = 0.2
@@ -67,13 +65,12 @@ def _choice(label: str, options: dict[str, Any], value: Any) -> ipywidgets.Dropd
 class ChainExplorer(View):
     """Made by `explore_chains`. One thread runs and draws; the buttons only queue requests."""
 
+    stylesheets = (STYLESHEET,)
+
     def __init__(self, run: ChainRun) -> None:
         self.run, settings = run, run.settings
-        self.stepper: MoveStepper | None = None
-        self._requests: deque[Callable[[], object]] = deque()
         self._events: Iterator[Stretch] | None = None
         self._is_stale, self._next_turn, self._next_drawing = True, 0.0, 0.0
-        self._background = Background(self._work, self._fail)
 
         self.choices = {
             "leaf": _choice("Leaves", {leaf: leaf for leaf in LEAVES}, settings.leaf),
@@ -98,39 +95,41 @@ class ChainExplorer(View):
             FullScreenButton(),
         )
         self._status = ipywidgets.HTML().add_class("sb-run-status")
-        self._error, self._moves = ipywidgets.HTML(), ipywidgets.VBox()
+        self._moves = Slot()
         self.panels = ChainPanels(run, partial(self._submit, self._redraw))
         self.tabs = ipywidgets.Tab([self.panels, self._moves], titles=("Chains", "One move"))
-        self.tabs.observe(lambda _: self._submit(self._open_tab), "selected_index")
+        self.tabs.observe(lambda _: self._background.submit(self._open_tab), "selected_index")
         self._echo = Echo()
-        super().__init__(self._echo, controls, self._error, self._status, self.tabs)
-        follow_notebook(self)
-        self._background.wake()
+        super().__init__(self._echo, controls, self.error, self._status, self.tabs)
+        self._submit()
+
+    @property
+    def stepper(self) -> View | None:
+        """The tool in the One move tab, once that has been opened."""
+        return self._moves.tool
 
     def start(self) -> None:
         self._submit(self._start)
 
     def pause(self) -> None:
-        self._submit(self._stop)
+        if self._background.is_busy:
+            self._background.submit(self._stop)
 
     def step(self) -> None:
         """Make one stretch of moves in each chain."""
-        self._submit(self._start, self._turn, self._stop, self._open_tab)
+        self._submit(self._step, self._open_tab)
 
     def reset(self) -> None:
         """Start again, with the settings that the controls show."""
         self._submit(self._reset)
 
-    def wait(self, timeout: float | None = None) -> bool:
-        """Block until the chains have stopped and are drawn. False if the time ran out first."""
-        return self._background.wait(timeout)
-
-    def _submit(self, *requests: Callable[[], object]) -> None:
-        self._requests.extend(requests)
-        self._background.wake()
-
     def _start(self) -> None:
-        self._error.value, self._events = "", self.run.advance()
+        self._events = self.run.advance()
+
+    def _step(self) -> None:
+        self._start()
+        self._turn()
+        self._stop()
 
     def _stop(self) -> None:
         self._events = None
@@ -142,11 +141,10 @@ class ChainExplorer(View):
     def _reset(self) -> None:
         self._stop()
         chosen = {name: control.value for name, control in self.choices.items()}
-        old, self._error.value = self.run, ""
+        old = self.run
         if chosen["leaf"] != old.settings.leaf:
-            chosen["moves"] = (
-                None  # a number that suits one kind of leaf may take hours with another
-            )
+            # A number that suits one kind of leaf may take hours with another.
+            chosen["moves"] = None
         self.run = ChainRun(old.data, replace(old.settings, **chosen), old.seed, old.n_jobs)
         self.tabs.selected_index = 0
 
@@ -158,23 +156,16 @@ class ChainExplorer(View):
         self._is_stale = True
 
     def _open_tab(self) -> None:
-        if self.tabs.selected_index != 1 or (self.stepper and self.stepper.move.run is self.run):
-            return
+        if self.tabs.selected_index == 1:
+            self._stop()
+            self._moves.show(self.run, self._new_stepper)
+
+    def _new_stepper(self) -> MoveStepper:
         if not self.run.events:
-            self._start()
-            self._turn()
-        self._stop()
-        old, self.stepper = self.stepper, MoveStepper(first_move(self.run))
-        self._moves.children = [self.stepper]
-        if old:
-            old.close()
+            self._step()
+        return MoveStepper(first_move(self.run))
 
     def _work(self) -> float | None:
-        if self.comm is None:
-            self._events = None
-            return None
-        while self._requests:
-            self._requests.popleft()()
         if self._events and (self.full_speed.value or time.monotonic() >= self._next_turn):
             self._next_turn = time.monotonic() + _FRAME_SECONDS
             self._turn()
@@ -202,5 +193,9 @@ class ChainExplorer(View):
 
     def _fail(self, error: Exception) -> None:
         self._events, self._is_stale = None, False
-        self._requests.clear()
-        self._error.value, self._status.value = error_html(error), ""
+        self._status.value = "Stopped"
+        self._show_error(error)
+
+    def _release(self) -> None:
+        self._events = None
+        super()._release()

@@ -7,12 +7,10 @@ import ipywidgets
 from sbviz.figures.bayes.chains import acceptance_figure, mixing_html, trace_figure
 from sbviz.figures.bayes.fit import slice_figure
 from sbviz.figures.bayes.trees import rules_drawing
-from sbviz.figures.steps.words import count
-from sbviz.figures.text import shortened
+from sbviz.figures.text import count, shortened
 from sbviz.runs.chains import ChainRun
 from sbviz.runs.chains.slices import Slice
-from sbviz.widgets.bayes.parts import row
-from sbviz.widgets.explorer.overview import Panel
+from sbviz.widgets.parts import Panel, row, set_visible
 from sbviz.widgets.plot import PlotView
 from sbviz.widgets.tree import TreeView
 
@@ -37,7 +35,7 @@ class ChainPanels(ipywidgets.Box):
         for control in (self.across, self.upwards, self.chain):
             control.observe(lambda _: on_change(), "value")
         axes = row(self.upwards, ipywidgets.Label("by"), self.across)
-        axes.layout.display = None if len(inputs) > 1 else "none"
+        set_visible(axes, len(inputs) > 1)
 
         self.fit, self.traces, self.acceptance = (PlotView(height="auto") for _ in range(3))
         self.tree = TreeView(height="auto")

@@ -8,9 +8,10 @@ from sbviz.bayes.priors import PRIORS, Prior, as_prior
 from sbviz.figures.bayes.priors import depth_figure, prior_title, size_figure
 from sbviz.figures.bayes.trees import shape_drawing
 from sbviz.figures.text import number
-from sbviz.widgets.bayes.parts import View, button, row
-from sbviz.widgets.explorer.overview import Panel
+from sbviz.widgets.bayes import STYLESHEET
+from sbviz.widgets.parts import Panel, button, row, set_visible
 from sbviz.widgets.plot import PlotView
+from sbviz.widgets.view import View
 
 _SAMPLES = 6
 
@@ -28,6 +29,8 @@ def show_priors(*priors: Prior | str, mean_leaves: float | None = None) -> "Prio
 class PriorsView(View):
     """Made by `show_priors`. `priors` are those on show."""
 
+    stylesheets = (STYLESHEET,)
+
     def __init__(self, priors: Sequence[Prior], mean_leaves: float | None) -> None:
         self._given, self._seed = priors, 0
         self.priors = self._matched(mean_leaves)
@@ -40,22 +43,23 @@ class PriorsView(View):
         self.mean_leaves = ipywidgets.FloatSlider(
             mean_leaves or 5.0, min=1.1, max=20, description="Mean leaves", continuous_update=False
         )
-        self.mean_leaves.layout.display = None if mean_leaves else "none"
-        self.mean_leaves.observe(self._resize, "value")
+        set_visible(self.mean_leaves, mean_leaves)
+        self.mean_leaves.observe(lambda _: self._attempt(self._resize), "value")
         super().__init__(
             row(self.mean_leaves, button("Draw again", self.draw_again, "Other sample trees")),
+            self.error,
             *(ipywidgets.Box(panels).add_class("sb-priors") for panels in (self._panels, laws)),
         )
         self._show()
 
     def draw_again(self) -> None:
         self._seed += 1
-        self._show_samples()
+        self._attempt(self._show_samples)
 
     def _matched(self, mean: float | None) -> list[Prior]:
         return [prior if mean is None else prior.with_mean_leaves(mean) for prior in self._given]
 
-    def _resize(self, _change: object) -> None:
+    def _resize(self) -> None:
         self.priors = self._matched(self.mean_leaves.value)
         self._show()
 

@@ -7,16 +7,17 @@ from contextlib import suppress
 import ipywidgets
 
 from sbviz.bayes.nodes import ANY, KINDS, OUTCOMES, SKIPPED
-from sbviz.errors import InputError, SbvizError
+from sbviz.errors import InputError
 from sbviz.figures.bayes.chains import move_title
 from sbviz.figures.bayes.story import move_story
 from sbviz.figures.bayes.trees import rule_text
 from sbviz.figures.frames import NODE
 from sbviz.runs.chains import ChainRun, ReopenedMove
 from sbviz.runs.chains.reopened import TAKES_INPUT, TAKES_THRESHOLD
-from sbviz.widgets.background import error_html
-from sbviz.widgets.bayes.parts import View, button, row
+from sbviz.widgets.bayes import STYLESHEET
+from sbviz.widgets.parts import button, row, set_visible
 from sbviz.widgets.player import Player
+from sbviz.widgets.view import View
 
 _KINDS = [(move_title(kind), kind) for kind in KINDS]
 
@@ -32,9 +33,10 @@ def first_move(run: ChainRun) -> ReopenedMove:
 class MoveStepper(View):
     """Made by `step_through`. `move` is on show, and `player.go("Ratio")` turns to a frame."""
 
+    stylesheets = (STYLESHEET,)
+
     def __init__(self, move: ReopenedMove, frame: int | str = 0, controls: bool = True) -> None:
         self.player = Player(move_story(move), frame)
-        self._message = ipywidgets.HTML()
         self.chain = ipywidgets.Dropdown(
             options=range(move.run.settings.chains), description="Chain"
         )
@@ -57,12 +59,12 @@ class MoveStepper(View):
         columns = [(name, index) for index, name in enumerate(move.run.data.names)]
         self.column = ipywidgets.Dropdown(options=[("any input", ANY), *columns], description="on")
         self.threshold = ipywidgets.Text(placeholder="any cut", description="≤")
-        propose = self._button("Propose", self._by_hand, "Try this move on a copy", "Propose")
-        by_hand = row(self.kind, self.node, self.column, self.threshold, propose)
+        self.propose = self._button("Propose", self._by_hand, "Try this move on a copy", "Propose")
+        by_hand = row(self.kind, self.node, self.column, self.threshold, self.propose)
         by_hand.add_class("sb-by-hand")
         for bar in (finder, by_hand):
-            bar.layout.display = None if controls else "none"
-        super().__init__(finder, self.player, by_hand, self._message)
+            set_visible(bar, controls)
+        super().__init__(finder, self.player, by_hand, self.error)
         self._follow(move)
         self.kind.observe(lambda _: self._offer_nodes(), "value")
         self.player.observe(self._take_picked_node, "state")
@@ -77,7 +79,7 @@ class MoveStepper(View):
         self.player.export(path)
 
     def _follow(self, move: ReopenedMove) -> None:
-        self.move, self._message.value = move, ""
+        self.move, self.error.value = move, ""
         self.chain.value = move.chain
         if not move.by_hand:
             self.number.value = move.number
@@ -88,15 +90,11 @@ class MoveStepper(View):
     ) -> ipywidgets.Button:
         def open_it() -> None:
             wanted = frame or self.player.story.steps[self.player.step].title
-            try:
-                move = make()
-            except SbvizError as error:
-                self._message.value = error_html(error)
-                return
+            move = make()
             titles = [step.title for step in move_story(move).steps]
             self.show(move, wanted if wanted in titles else -1)
 
-        return button(label, open_it, tooltip)
+        return button(label, lambda: self._attempt(open_it), tooltip)
 
     def _following(self) -> ReopenedMove:
         return self.move.following()

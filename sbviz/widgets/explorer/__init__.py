@@ -1,18 +1,15 @@
 """The live explorer."""
 
-import os
-from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 from sbviz.budget import positive_number
-from sbviz.errors import InputError, unknown_name
-from sbviz.figures.text import shortened
+from sbviz.errors import InputError
 from sbviz.gp.settings import Settings
 from sbviz.runs import Run
-from sbviz.tables import TEST_SHARE, Data, read_table
-from sbviz.widgets.explorer.controls import Controls, Recipe, Source, named_sources
+from sbviz.tables import TEST_SHARE
+from sbviz.widgets.explorer.controls import Controls, Recipe
 from sbviz.widgets.explorer.dashboard import Explorer
+from sbviz.widgets.sources import Source, named_sources, source_of
 
 __all__ = ["Explorer", "explore"]
 
@@ -63,28 +60,3 @@ def _not_preset(settings: Settings) -> dict[str, Any]:
         Settings.for_algorithm(settings.algorithm, population_size=settings.population_size)
     )
     return {name: value for name, value in vars(settings).items() if value != preset[name]}
-
-
-def source_of(
-    X: Any, y: Any, target: str | None, test_share: float, named: dict[str, Source]
-) -> Source:
-    title = "Your data"
-    if isinstance(X, Data):
-        return Source(title, lambda _: X)
-    if isinstance(X, str | os.PathLike):
-        if y is not None:
-            raise InputError("With a file, name the target column as target=..., not as y.")
-        if X in named and target is None:
-            return named[str(X)]
-        if str(X).isalpha() and not Path(X).exists():
-            raise unknown_name("data set or file", X, named)
-        title = shortened(Path(X).name, 40)
-        X, y = read_table(X, target)
-    elif y is None:
-        raise InputError(
-            "explore needs inputs and a target, as in explore(X, y); or a file, a data set's "
-            "name, a run, or a fitted model that still has its run."
-        )
-    # A copy, so that a later edit of the user's table cannot change what Reset starts from.
-    X, y = deepcopy((X, y))
-    return Source(title, lambda seed: Data.from_arrays(X, y, test_share=test_share, seed=seed))

@@ -9,7 +9,7 @@ import ipywidgets
 from sbviz.errors import InputError
 from sbviz.gp.settings import ALGORITHMS, Settings
 from sbviz.runs import Run
-from sbviz.tables import DATASETS, Data, load_dataset
+from sbviz.widgets.sources import Source
 
 _PARAMETERS = {
     "population_size": "Population",
@@ -17,14 +17,6 @@ _PARAMETERS = {
     "tournament_size": "Tournament",
     "generations": "Generations",
 }
-
-
-@dataclass(frozen=True)
-class Source:
-    """Rows to explore. `rows` splits them with a seed."""
-
-    title: str
-    rows: Callable[[int], Data]
 
 
 @dataclass(frozen=True)
@@ -54,19 +46,6 @@ class Recipe:
         """Whether the two differ at most in how long they run."""
         lengthened = replace(other.settings, generations=self.settings.generations)
         return self == replace(other, settings=lengthened)
-
-
-def named_sources(test_share: float) -> dict[str, Source]:
-    """A source for each data set that has a name."""
-
-    def source(name: str) -> Source:
-        dataset = DATASETS[name]
-        return Source(
-            dataset.title + ("" if dataset.offline else " (download)"),
-            lambda seed: Data.from_arrays(*load_dataset(name), test_share=test_share, seed=seed),
-        )
-
-    return {name: source(name) for name in DATASETS}
 
 
 class Controls(ipywidgets.Box):

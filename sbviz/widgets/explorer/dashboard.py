@@ -6,46 +6,39 @@ from pathlib import Path
 
 import ipywidgets
 
-from sbviz.errors import InputError, NotKeptError, SbvizError
+from sbviz.errors import InputError, NotKeptError
 from sbviz.figures.population import population_figure
 from sbviz.figures.text import html_text
-from sbviz.figures.theme import stylesheet
 from sbviz.runs import Run
-from sbviz.widgets.background import error_html
-from sbviz.widgets.base import close_all
 from sbviz.widgets.echo import Echo
 from sbviz.widgets.explorer.controls import Controls, Recipe
-from sbviz.widgets.explorer.overview import Overview, Panel
+from sbviz.widgets.explorer.overview import Overview
 from sbviz.widgets.explorer.session import Session
-from sbviz.widgets.explorer.slot import Slot
 from sbviz.widgets.fitting import FullScreenButton
 from sbviz.widgets.inspector import inspect
-from sbviz.widgets.lifetime import follow_notebook
+from sbviz.widgets.parts import Panel, Slot, button, row
 from sbviz.widgets.plot import PlotView
 from sbviz.widgets.stepper import Stepper, step_through
+from sbviz.widgets.view import View
 
 _PACES = (None, 10.0, 4.0, 1.0)
 _TABS = ("Overview", "Population", "Step through", "Inspect")
 _OVERVIEW, _POPULATION, _STEPPER, _INSPECTOR = range(len(_TABS))
 
 
-class _StyledEcho(Echo):
-    _css = stylesheet() + Path(__file__).with_name("explorer.css").read_text(encoding="utf-8")
-
-
-class Explorer(ipywidgets.VBox):
+class Explorer(View):
     """The live dashboard. Its methods do what its buttons do, and return at once."""
+
+    stylesheets = (Path(__file__).with_name("explorer.css"),)
 
     def __init__(self, controls: Controls, run: Run, pace: float | None) -> None:
         self.controls = controls
         self._session = session = Session(self, controls.recipe(), run)
         session.pace = pace
-        self._is_closed = False
 
         self._status = ipywidgets.HTML().add_class("sb-run-status")
-        self._echo = _StyledEcho()
-        self._error = ipywidgets.HTML()
-        self._run_button = self._button("Run", self.start, "Run to the end of the budget")
+        self._echo = Echo()
+        self._run_button = button("Run", self.start, "Run to the end of the budget")
         self._pace = ipywidgets.Dropdown(
             options={
                 f"{option:g} a second" if option else "Full speed": option
@@ -55,18 +48,18 @@ class Explorer(ipywidgets.VBox):
         )
         self._pace.index = list(self._pace.options.values()).index(pace)
         self._slider = ipywidgets.IntSlider(description="Generation", max=0)
-        transport = [
+        transport = row(
             self._run_button,
-            self._button("Pause", self.pause, "Stop at this generation"),
-            self._button("Step", self.step, "Step one generation"),
-            self._button("Reset", self.reset, "Start again; this run stays as an overlay"),
-            self._button("Replay", self.replay, "Watch the run so far again, slowly"),
+            button("Pause", self.pause, "Stop at this generation"),
+            button("Step", self.step, "Step one generation"),
+            button("Reset", self.reset, "Start again; this run stays as an overlay"),
+            button("Replay", self.replay, "Watch the run so far again, slowly"),
             self._pace,
             self._slider,
             FullScreenButton(),
-        ]
+        )
 
-        self.overview = Overview(self.open_variation)
+        self.overview = Overview(self.open_variation, partial(self._submit, session.clear_earlier))
         self.population = PlotView(height="auto", on_click=lambda c: self._open_member(c.custom))
         self._population_panel = Panel("population", self.population)
         self.stepper, self.inspector = Slot(), Slot()
@@ -74,25 +67,14 @@ class Explorer(ipywidgets.VBox):
         self.tabs = ipywidgets.Tab(
             [self.overview, self._population_panel, self.stepper, self.inspector], titles=_TABS
         )
-        super().__init__(
-            [
-                self._echo,
-                controls,
-                ipywidgets.Box(transport).add_class("sb-row"),
-                self._error,
-                self._status,
-                self.tabs,
-            ]
-        )
+        super().__init__(self._echo, controls, transport, self.error, self._status, self.tabs)
         self.add_class("sb-explorer")
 
         self._on_user_change(self._slider, "value", session.go_to)
         self._on_user_change(self._pace, "value", session.set_pace)
         self._on_user_change(self.overview.by, "value", lambda _: session.redraw())
         self._on_user_change(self.tabs, "selected_index", self._change_tab)
-        self.overview.clear.on_click(lambda _: self._submit(session.clear_earlier))
         controls.on_change(lambda: self._submit(self.show_status))
-        follow_notebook(self)
         self.show_starting()
         if session.latest < 0:
             self.reset()
@@ -119,8 +101,8 @@ class Explorer(ipywidgets.VBox):
 
     def pause(self) -> None:
         """Stop at the generation on show."""
-        if not self.wait(0):
-            self._session.submit(self._session.pause)
+        if self._background.is_busy:
+            self._background.submit(self._session.pause)
 
     def step(self) -> None:
         """Go one generation further."""
@@ -149,39 +131,29 @@ class Explorer(ipywidgets.VBox):
 
         self._submit(show)
 
-    def wait(self, timeout: float | None = None) -> bool:
-        """Block until the run has stopped and is drawn. False if the time ran out first."""
-        return self._session.background.wait(timeout)
+    def _work(self) -> float | None:
+        return self._session.work()
 
-    def close(self) -> None:
-        """Stop, and remove the widget. `run` stays readable."""
-        if not getattr(self, "_is_closed", True):
-            self._is_closed = True
-            self._session.close()
+    def _fail(self, error: Exception) -> None:
+        self._session.halt()
+        self._show_error(error)
+        self.show_status()
 
-    def _button(self, label: str, action: Callable[[], None], tooltip: str) -> ipywidgets.Button:
-        button = ipywidgets.Button(description=label, tooltip=tooltip)
-        button.on_click(lambda _: action())
-        return button
+    def _release(self) -> None:
+        self._session.pause()
+        super()._release()
 
     def _on_user_change(
         self, widget: ipywidgets.Widget, trait: str, action: Callable[..., object]
     ) -> None:
         def changed(change: dict[str, object]) -> None:
-            if not self._session.background.is_calling():
+            if not self._background.is_calling():
                 self._submit(partial(action, change["new"]))
 
         widget.observe(changed, trait)
 
-    def _submit(self, request: Callable[[], object]) -> None:
-        self._error.value = ""
-        self._session.submit(request)
-
     def _with_recipe(self, action: Callable[[Recipe], None]) -> None:
-        try:
-            self._submit(partial(action, self.controls.recipe()))
-        except SbvizError as error:
-            self.show_error(error)
+        self._attempt(lambda: self._submit(partial(action, self.controls.recipe())))
 
     def _leave_tools(self) -> None:
         """The stepper and the inspector are for a run that stands still."""
@@ -197,9 +169,6 @@ class Explorer(ipywidgets.VBox):
             self._session.pause()
         self._session.redraw()
 
-    def remove(self) -> None:
-        close_all(self)
-
     def is_behind(self) -> bool:
         return self._echo.is_awaited
 
@@ -209,15 +178,11 @@ class Explorer(ipywidgets.VBox):
             "engine is compiled, which can take a minute.</span>"
         )
 
-    def show_error(self, error: Exception) -> None:
-        self._error.value = error_html(error)
-        self.show_status()
-
     def show_generation(self, run: Run) -> None:
         session, tab = self._session, self.tabs.selected_index
-        if not session.has_requests:
+        if not self._background.has_requests:
             # Sent together, the value may be applied first, and the page cuts it to the old end.
-            self._slider.max = max(session.latest, session.goal)
+            self._slider.max = session.end
             self._slider.value = session.generation
             self._pace.index = list(self._pace.options.values()).index(session.pace)
         if tab == _OVERVIEW:
@@ -244,10 +209,9 @@ class Explorer(ipywidgets.VBox):
         variation = run.variation(*member) if member else run.last_change(self.generation)
         if variation is None:
             raise InputError("This tree is a random one of generation 0, so no variation made it.")
-        for tool in self.stepper.children:
-            if isinstance(tool, Stepper):  # quicker than a new one
-                tool.show(variation, run=run)
-                return tool
+        if isinstance(tool := self.stepper.tool, Stepper):  # quicker than a new one
+            tool.show(variation, run=run)
+            return tool
         return step_through(variation, run=run)
 
     def _show_population(self, run: Run, generation: int) -> None:
@@ -272,10 +236,12 @@ class Explorer(ipywidgets.VBox):
         elif session.generation >= session.recipe.settings.generations:
             state = "Finished"
         else:
-            state = "Paused" if session.latest else "Ready"
+            state = (
+                "Paused" if session.latest > 0 else "Ready" if session.run.events else "Not started"
+            )
         searched = len(session.run.workspace.search.y)
-        kept = f" ({searched} searched on)" * (searched < len(data.y_train))
+        kept = f" ({searched:,} searched on)" * (searched < len(data.y_train))
         self._status.value = (
             f"<b>{state}</b> · showing {html_text(session.recipe.settings.algorithm)} · "
-            f"{len(data.y_train)} training{kept} and {len(data.y_test)} test rows"
+            f"{len(data.y_train):,} training{kept} and {len(data.y_test):,} test rows"
         )

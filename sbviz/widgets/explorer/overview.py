@@ -6,31 +6,23 @@ import ipywidgets
 
 from sbviz.figures.best import BestModel
 from sbviz.figures.convergence import Curves, convergence_figure
+from sbviz.figures.text import count
 from sbviz.formula import Formula
 from sbviz.formula.typesetting import typeset
 from sbviz.runs import Run
 from sbviz.widgets.fitting import LineFitter
 from sbviz.widgets.maths import MathsView
+from sbviz.widgets.parts import Panel, button, row, set_visible
 from sbviz.widgets.plot import Click, PlotView
 from sbviz.widgets.tree import TreeView
-
-
-class Panel(ipywidgets.VBox):
-    """A view under a heading and a sentence."""
-
-    def __init__(self, area: str, view: ipywidgets.Widget, *tools: ipywidgets.Widget) -> None:
-        self._heading = ipywidgets.HTML().add_class("sb-panel-heading")
-        super().__init__([self._heading, view, *tools])
-        self.add_class("sb-panel").add_class(f"sb-{area}-panel")
-
-    def describe(self, title: str, html: str = "") -> None:
-        self._heading.value = f'<h3>{title}</h3> <span class="sb-note">{html}</span>'
 
 
 class Overview(ipywidgets.Box):
     """Convergence, the best tree, its last match, and its expression."""
 
-    def __init__(self, on_generation: Callable[[int], object]) -> None:
+    def __init__(
+        self, on_generation: Callable[[int], object], on_clear: Callable[[], object]
+    ) -> None:
         def clicked(click: Click) -> None:
             if click.custom is not None:
                 on_generation(click.custom)
@@ -42,12 +34,10 @@ class Overview(ipywidgets.Box):
         self.by = ipywidgets.Dropdown(
             options={"by generation": "generation", "by time": "time"}, tooltip="Horizontal axis"
         )
-        self.clear = ipywidgets.Button(
-            description="Clear", tooltip="Remove the earlier runs", layout={"display": "none"}
-        )
-        tools = ipywidgets.Box([self.clear, self.by]).add_class("sb-row")
+        self.clear = button("Clear", on_clear, "Remove the earlier runs")
+        set_visible(self.clear, False)
         self._panels = {
-            "convergence": Panel("convergence", self.convergence, tools),
+            "convergence": Panel("convergence", self.convergence, row(self.clear, self.by)),
             "match": Panel("match", self.match),
             "tree": Panel("tree", self.tree),
             "expression": Panel("expression", self.expression, LineFitter()),
@@ -61,10 +51,10 @@ class Overview(ipywidgets.Box):
         best, panels = BestModel(run, generation), self._panels
         panels["convergence"].describe("Convergence")
         self.convergence.show(convergence_figure(run, generation, others=earlier, by=self.by.value))
-        self.clear.layout.display = None if earlier else "none"
+        set_visible(self.clear, earlier)
 
-        size = len(best.event.best)
-        panels["tree"].describe(f"Best tree, {size} node{'s' * (size > 1)}", best.tree_caption())
+        size = count(len(best.event.best), "node")
+        panels["tree"].describe(f"Best tree, {size}", best.tree_caption())
         if (drawing := best.drawing()) != self.tree.drawing:
             self.tree.show(drawing)
         panels["match"].describe(best.match_title(), best.match_caption())
@@ -78,7 +68,7 @@ class Overview(ipywidgets.Box):
             self._typeset = formula, equations.n_nodes
         self._panels["expression"].describe(
             "Best expression",
-            f"Generation {generation}, simplified from {formula.n_nodes} nodes "
+            f"Generation {generation}, simplified from {count(formula.n_nodes, 'node')} "
             f"{'(with a and b) ' * run.settings.scale_error}to {self._typeset[1]}."
             + " It is in your units. Inspect has the model that auto chooses."
             * run.settings.is_weighted,

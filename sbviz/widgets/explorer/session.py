@@ -10,7 +10,6 @@ from typing import Protocol
 from sbviz.figures.convergence import Curves
 from sbviz.gp.events import Generation
 from sbviz.runs import Run, vary
-from sbviz.widgets.background import Background
 from sbviz.widgets.explorer.controls import Recipe
 
 _REPLAY_PACE = 4.0
@@ -32,17 +31,14 @@ def _compile_reopening(is_weighted: bool) -> None:
 
 
 class Screen(Protocol):
-    """Called on the session's thread."""
+    """What a session draws on."""
 
-    def remove(self) -> None: ...
     def is_behind(self) -> bool: ...
     def show_starting(self) -> None: ...
     def show_status(self) -> None: ...
     def show_generation(self, run: Run) -> None: ...
     def show_details(self, run: Run) -> None:
         """Draw what is too slow to draw at every generation."""
-
-    def show_error(self, error: Exception) -> None: ...
 
 
 class _Chore:
@@ -64,7 +60,7 @@ class _Chore:
 
 
 class Session:
-    """One thread does everything here. Other threads only `submit` a call of a method."""
+    """Only the explorer's thread calls its methods."""
 
     def __init__(self, screen: Screen, recipe: Recipe, run: Run) -> None:
         self.recipe, self.run = recipe, run
@@ -74,30 +70,12 @@ class Session:
         self.pace: float | None = None
         """Generations a second, or None for full speed."""
         self.earlier: list[Curves] = []
-        self.background = Background(self._work, self._fail)
         self._screen, self._first = screen, recipe
-        self._is_closed = False
-        self._requests: deque[Callable[[], object]] = deque()
         self._events: Iterator[Generation] | None = None
         self._next_move = self._settled = 0.0
+        self._farthest_goal = 0
         self._views = _Chore(screen.show_generation, usual_cost=0.015)
         self._details = _Chore(screen.show_details, usual_cost=0.15)
-
-    def submit(self, request: Callable[[], object]) -> None:
-        self._requests.append(request)
-        self.background.wake()
-
-    def close(self) -> None:
-        """End the thread after the piece of work that it is doing. Any thread may call this."""
-        self._is_closed = True
-        self._screen.remove()
-        # A busy thread may yet add to the screen, so it removes it once more as it ends.
-        if not self.background.wait(0):
-            self.background.wake()
-
-    @property
-    def has_requests(self) -> bool:
-        return bool(self._requests)
 
     @property
     def is_moving(self) -> bool:
@@ -106,6 +84,11 @@ class Session:
     @property
     def latest(self) -> int:
         return len(self.run.events) - 1
+
+    @property
+    def end(self) -> int:
+        """The last generation that there is, or that Run has been heading for."""
+        return max(self.latest, self.recipe.settings.generations, self._farthest_goal)
 
     def reset(self, recipe: Recipe) -> None:
         """Start a run at its first population. The last one stays as an overlay."""
@@ -121,15 +104,13 @@ class Session:
             name = self.recipe.name(beside=self._first)
             kept = [curves for curves in self.earlier if curves.name != name]
             self.earlier = [*kept, Curves.of(self.run, name)][-_MOST_OVERLAYS:]
-        self.recipe, self.run = recipe, run
+        self.recipe, self.run, self._farthest_goal = recipe, run, 0
         self.go_to(0)
 
     def play(self, recipe: Recipe) -> None:
         """Move on to the end of the budget, or if that is behind, through another budget."""
         self._adopt(recipe)
-        budget = recipe.settings.generations
-        end = max(budget, self.latest)
-        self._move_to(end if self.generation < end else end + budget)
+        self._move_to(self.end + recipe.settings.generations * (self.generation == self.end))
 
     def step(self, recipe: Recipe) -> None:
         self._adopt(recipe)
@@ -165,21 +146,18 @@ class Session:
     def _adopt(self, recipe: Recipe) -> None:
         if self.latest < 0 or not recipe.gives_same_run(self.recipe):
             self.reset(recipe)
-        self.recipe = recipe
+        if recipe != self.recipe:
+            self.recipe, self._farthest_goal = recipe, 0
 
     def _move_to(self, goal: int) -> None:
         self._events, self.goal, self._next_move = None, goal, 0.0
+        self._farthest_goal = max(self._farthest_goal, goal)
         self._views.since = self._details.since = time.monotonic()
         self._screen.show_status()
         self.redraw()
 
-    def _work(self) -> float | None:
-        while self._requests and not self._is_closed:
-            self._requests.popleft()()
-        if self._is_closed:
-            self.pause()
-            self._screen.remove()
-            return None
+    def work(self) -> float | None:
+        """Draw or move once. Returns the seconds until there is more to do, if there is."""
         now = time.monotonic()
         due: dict[_Chore, float]
         if not self.is_moving:
@@ -213,10 +191,7 @@ class Session:
             self._events = None
         self.redraw()
 
-    def _fail(self, error: Exception) -> None:
+    def halt(self) -> None:
+        """Pause after an error. Drawing again could fail again, for ever."""
         self.pause()
-        # Drawing again could fail again, for ever.
         self._views.is_stale = self._details.is_stale = False
-        self._screen.show_error(error)
-        if self._requests:
-            self.background.wake()

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import ipywidgets
 
-from sbviz.figures.text import note_html
+from sbviz.figures.text import count, note_html
 from sbviz.formula import Formula
 from sbviz.formula.simplifying import AUTOMATIC_NODES, Simplification
 from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment
 from sbviz.widgets.background import Background
-from sbviz.widgets.inspector.controls import button, note, row
 from sbviz.widgets.maths import MathsView
+from sbviz.widgets.parts import button, note, row
 
 _SECONDS = 10
 _PAUSE = 0.15
@@ -27,7 +27,7 @@ class FormulaPanel(ipywidgets.VBox):
     def __init__(self, height: str, on_error: Callable[[Exception], object]) -> None:
         self.maths, self.remark = MathsView(height=height), note()
         self.simplify = button(
-            "Simplify", f"Try sympy's full simplify for up to {_SECONDS} s", self._toggle
+            "Simplify", self._toggle, f"Try sympy's full simplify for up to {_SECONDS} s"
         )
         super().__init__([self.maths, row(self.simplify, self.remark)])
         self._lock = threading.Lock()
@@ -35,12 +35,12 @@ class FormulaPanel(ipywidgets.VBox):
         self._typeset: Assessment | None = None
         self._due = 0.0
         self._attempt: Simplification | None = None
-        self.background = Background(self._work, on_error)
+        self.background = Background(on_error, self._work)
 
     def show(self, model: Assessment) -> None:
         with self._lock:
             self._model, self._due = model, time.monotonic() + _PAUSE
-        self.background.wake()
+        self.background.submit()
 
     def expect_change(self) -> None:
         """Stop simplifying, and grey the equations: they are about to be another model's."""
@@ -53,12 +53,17 @@ class FormulaPanel(ipywidgets.VBox):
         if attempt := self._attempt:
             attempt.cancel()
 
+    def close(self) -> None:
+        self.background.close()
+        self.expect_change()
+        super().close()
+
     def _toggle(self) -> None:
         if self._attempt:
             self.cancel()
         elif model := self._model:
             self._attempt = Simplification(model.formula, model.subject.fitting.X, _SECONDS)
-            self.background.wake()
+            self.background.submit()
 
     def _work(self) -> float | None:
         if (wait := self._due - time.monotonic()) > 0:
@@ -66,7 +71,8 @@ class FormulaPanel(ipywidgets.VBox):
         model = self._model
         if model and model is not self._typeset:
             self._typeset, folded = model, model.formula.folded()
-            size = f"Folded to {folded.n_nodes} nodes. " * (folded.n_nodes < model.formula.n_nodes)
+            size = f"Folded to {count(folded.n_nodes, 'node')}. "
+            size *= folded.n_nodes < model.formula.n_nodes
             self._draw(model, folded, f"{size}Constants are rounded for reading.")
             if folded.n_nodes <= AUTOMATIC_NODES:
                 self._attempt = Simplification(folded, model.subject.fitting.X, _SECONDS)

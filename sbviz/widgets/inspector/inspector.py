@@ -1,6 +1,5 @@
 """The inspector's frame: the errors, the front, the formula and the tabs, kept on one model."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,21 +8,19 @@ from typing import Any
 import ipywidgets
 from numpy.typing import ArrayLike
 
-from sbviz.figures import theme
 from sbviz.figures.model import front_figure
 from sbviz.figures.model_text import summary_html
-from sbviz.figures.text import note_html
+from sbviz.figures.text import count, error_html, note_html
 from sbviz.formula import Formula
 from sbviz.inspection import Assessment, Editor, subject_of
 from sbviz.runs.variation import as_tree
-from sbviz.widgets.background import Background, error_html
-from sbviz.widgets.base import close_all
-from sbviz.widgets.inspector.controls import button, column, row
+from sbviz.widgets.background import Request
 from sbviz.widgets.inspector.formula_panel import FormulaPanel
 from sbviz.widgets.inspector.panels import ExportPanel, FitPanel, InputsPanel
 from sbviz.widgets.inspector.tree_panel import TreePanel
-from sbviz.widgets.lifetime import follow_notebook
+from sbviz.widgets.parts import button, column, row, set_visible
 from sbviz.widgets.plot import Click, PlotView
+from sbviz.widgets.view import View
 
 
 def inspect(
@@ -42,44 +39,35 @@ def inspect(
     if formula is not None:
         names = subject.formula.names
         subject = replace(subject, formula=Formula(as_tree(formula, names), names))
-    inspector = Inspector(Editor(subject))
-    follow_notebook(inspector)
-    return inspector
+    return Inspector(Editor(subject))
 
 
-class _FrontView(PlotView):
-    """It is always on screen, so it carries the inspector's styles."""
-
-    _css = theme.stylesheet() + Path(__file__).with_name("inspector.css").read_text("utf-8")
-
-
-class Inspector(ipywidgets.VBox):
+class Inspector(View):
     """Edits happen on a copy: `formula` is the model as it now stands.
 
     All work runs in order on one thread, so the notebook stays responsive.
     """
 
+    stylesheets = (Path(__file__).with_name("inspector.css"),)
+
     def __init__(self, editor: Editor) -> None:
         self.editor = editor
-        self._jobs: deque[Callable[[], object]] = deque()
-        self._background = Background(self._work, self._report)
         self._drawn: dict[ipywidgets.Widget, Assessment] = {}
-        self._is_closed = False
         self.summary = ipywidgets.HTML(note_html("Assessing the model. The first time compiles."))
         self.summary.add_class("sb-summary")
         hint = "Click a point on the front to open that model." * bool(len(editor.subject.front))
         self.status = ipywidgets.HTML(note_html(hint))
         self.status.add_class("sb-status")
-        self.undo = button("Undo", "Take back the last edit", lambda: self.edit(editor.undo))
-        self.redo = button("Redo", "Make the edit again", lambda: self.edit(editor.redo))
+        self.undo = button("Undo", lambda: self.edit(editor.undo), "Take back the last edit")
+        self.redo = button("Redo", lambda: self.edit(editor.redo), "Make the edit again")
         self.adopt = button(
             "Use in the estimator",
-            "Make this the model that the estimator predicts with",
             lambda: self._submit(self._adopt),
+            "Make this the model that the estimator predicts with",
         )
-        self.adopt.layout.display = None if editor.subject.estimator is not None else "none"
-        self.front = _FrontView(height="232px", on_click=self._open_from_front)
-        self.equations = FormulaPanel("200px", self._report)
+        set_visible(self.adopt, editor.subject.estimator is not None)
+        self.front = PlotView(height="232px", on_click=self._open_from_front)
+        self.equations = FormulaPanel("200px", self._fail)
         self.tree = TreePanel(editor, self._submit, self.edit)
         self.fit = FitPanel(editor, self._submit)
         self.inputs = InputsPanel(editor, self._submit, self._find_in_tree)
@@ -88,17 +76,15 @@ class Inspector(ipywidgets.VBox):
             [self.tree, self.fit, self.inputs, self.export],
             titles=["Tree", "Fit", "Inputs", "Export"],
         )
-        self.tabs.observe(lambda _: self._background.wake(), "selected_index")
+        self.tabs.observe(lambda _: self._background.submit(), "selected_index")
         super().__init__(
-            [
-                self.summary,
-                row(column(34, self.front), column(66, self.equations)),
-                row(self.status, self.undo, self.redo, self.adopt),
-                self.tabs,
-            ]
+            self.summary,
+            row(column(34, self.front), column(66, self.equations)),
+            row(self.status, self.undo, self.redo, self.adopt),
+            self.tabs,
         )
         self.add_class("sb-inspector")
-        self._background.wake()
+        self._background.submit()
 
     @property
     def formula(self) -> Formula:
@@ -117,37 +103,22 @@ class Inspector(ipywidgets.VBox):
 
     def wait(self, timeout: float | None = None) -> bool:
         """Block until every view is up to date. False if the time ran out first."""
-        return self._background.wait(timeout) and self.equations.background.wait(timeout)
+        return super().wait(timeout) and self.equations.background.wait(timeout)
 
     def pause(self) -> None:
         """Stop simplifying. The notebook's stop button calls this."""
         self.equations.cancel()
 
-    def close(self) -> None:
-        if not self._is_closed:
-            self._is_closed = True
-            self.equations.expect_change()
-            close_all(self)
-
     def __repr__(self) -> str:
-        return f"Inspector({self.formula.n_nodes} nodes for {self.editor.subject.target!r})"
+        return (
+            f"Inspector({count(self.formula.n_nodes, 'node')} for {self.editor.subject.target!r})"
+        )
 
-    def _submit(self, job: Callable[[], object]) -> None:
-        self._jobs.append(job)
-        self._background.wake()
+    def _submit(self, *requests: Request) -> None:
+        # The views catch up at once, since the next request may refer to what they show.
+        self._background.submit(*requests, self._work)
 
-    def _work(self) -> float | None:
-        if self._is_closed:
-            return None
-        try:
-            if self._jobs:
-                self._jobs.popleft()()
-        except Exception as error:  # noqa: BLE001 - shown, and the queue goes on
-            self._report(error)
-        self._catch_up()
-        return 0 if self._jobs else None
-
-    def _catch_up(self) -> None:
+    def _work(self) -> None:
         """Draw what is on screen. The equations take longest, so they come last."""
         model, tab = self.editor.current, self.tabs.children[self.tabs.selected_index or 0]
         is_new = self._drawn.get(self) is not model
@@ -171,7 +142,7 @@ class Inspector(ipywidgets.VBox):
         self.redo.disabled = not self.editor.can_redo
         self.adopt.disabled = estimator is None or estimator.formula_ == model.formula
 
-    def _report(self, error: Exception) -> None:
+    def _fail(self, error: Exception) -> None:
         self.status.value = error_html(error)
 
     def _open_from_front(self, click: Click) -> None:
@@ -187,7 +158,7 @@ class Inspector(ipywidgets.VBox):
     def _find_in_tree(self, position: int) -> None:
         def mark() -> None:
             self.tabs.selected_index = 0
-            self._catch_up()
+            self._work()
             self.tree.mark_input(position)
 
         self._submit(mark)

@@ -8,8 +8,9 @@ from sbviz.figures import model as figures
 from sbviz.figures.model_text import EXPORTS, export_html
 from sbviz.figures.text import html_text, note_html
 from sbviz.inspection import Assessment, Editor
+from sbviz.widgets.background import Submit
 from sbviz.widgets.base import close_all
-from sbviz.widgets.inspector.controls import Submit, button, column, note, row
+from sbviz.widgets.parts import button, column, note, row
 from sbviz.widgets.plot import Click, PlotView
 
 _PREDICTION = -1
@@ -51,16 +52,14 @@ class InputsPanel(ipywidgets.VBox):
         self._editor, self._submit = editor, submit
         self.importance = PlotView(height="375px", on_click=self._choose_bar)
         self.dependence = PlotView(height="343px")
-        self.input = ipywidgets.Dropdown(
-            options=_input_options(editor), value=None, layout={"width": "170px"}
-        )
+        self.input = ipywidgets.Dropdown(options=_input_options(editor), value=None)
         self.input.observe(self._redraw, "value")
         self.sliders: dict[int, ipywidgets.FloatSlider] = {}
         self._slider_rows: dict[int, ipywidgets.Box] = {}
         self._is_waiting = False
         self._hint = note()
         self._settings = ipywidgets.VBox(layout={"max_height": "343px", "overflow": "hidden auto"})
-        locate = button("Find in tree", "Mark this input's leaves", lambda: find(self.input.value))
+        locate = button("Find in tree", lambda: find(self.input.value), "Mark this input's leaves")
         choice = row(note("Dependence on"), self.input, locate)
         super().__init__(
             [

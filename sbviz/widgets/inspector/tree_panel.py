@@ -1,7 +1,6 @@
 """The tree shaded by impact, the selected subtree, and the edits."""
 
 from collections.abc import Callable
-from typing import Any
 
 import ipywidgets
 
@@ -10,8 +9,9 @@ from sbviz.figures.model_text import IMPACT_NOTE
 from sbviz.figures.text import note_html, number
 from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment, Editor
-from sbviz.widgets.inspector.controls import Submit, button, column, note, row
+from sbviz.widgets.background import Submit
 from sbviz.widgets.maths import MathsView
+from sbviz.widgets.parts import button, column, note, row, set_visible, text_field
 from sbviz.widgets.plot import PlotView
 from sbviz.widgets.tree import TreeView
 
@@ -30,22 +30,23 @@ class TreePanel(ipywidgets.VBox):
         self.tree = TreeView(height="345px", on_select=self.select)
         self.heading, self.maths = ipywidgets.HTML(), MathsView(height="84px")
         self.output = PlotView(height="190px")
-        self.typed = ipywidgets.Text(
+        self.typed = text_field(
+            "",
+            self._replace_by_typed,
             placeholder="a number or a formula",
             layout={"flex": "1 1 80px", "width": "80px", "min_width": "0"},
         )
-        self.typed.on_msg(self._replace_on_enter)
-        self.size = ipywidgets.BoundedIntText(30, min=1, max=10**6, layout={"width": "64px"})
-        self.loss = ipywidgets.BoundedFloatText(5, min=0, max=10**6, layout={"width": "64px"})
+        self.size = ipywidgets.BoundedIntText(30, min=1, max=10**6)
+        self.loss = ipywidgets.BoundedFloatText(5, min=0, max=10**6)
         replacing = row(
             self.typed,
-            button("Replace", "Put what you typed in place of the subtree", self._replace_by_typed),
-            button("Use its mean", "Put a constant in place of the subtree", self._replace),
+            button("Replace", self._replace_by_typed, "Put what you typed in place of the subtree"),
+            button("Use its mean", self._replace, "Put a constant in place of the subtree"),
         )
         side = column(40, self.heading, self.maths, self.output, replacing)
         super().__init__([row(column(60, self.tree), side), self._whole_tree_edits()])
 
-    def _whole_tree_edits(self) -> ipywidgets.HBox:
+    def _whole_tree_edits(self) -> ipywidgets.Box:
         editor, edit = self._editor, self._edit
 
         def to_size() -> bool:
@@ -55,19 +56,19 @@ class TreePanel(ipywidgets.VBox):
             return editor.prune(tolerance=self.loss.value / 100)
 
         return row(
-            button("Fold", "Merge constants and like terms", lambda: edit(editor.fold, "Folding")),
+            button("Fold", lambda: edit(editor.fold, "Folding"), "Merge constants and like terms"),
             button(
                 "Refit constants",
-                "Least squares on all constants",
                 lambda: edit(editor.refit, "Refitting"),
+                "Least squares on all constants",
             ),
-            button("Prune to size", "Cut what matters least", lambda: edit(to_size, "Pruning")),
+            button("Prune to size", lambda: edit(to_size, "Pruning"), "Cut what matters least"),
             self.size,
             note("nodes"),
             button(
                 "Prune by loss",
-                "Cut while the error stays this close",
                 lambda: edit(to_loss, "Pruning"),
+                "Cut while the error stays this close",
             ),
             self.loss,
             note("% more error"),
@@ -100,9 +101,9 @@ class TreePanel(ipywidgets.VBox):
         self.tree.selected = node
         self.output.show(output_figure(model, node))
         self.typed.value = str(subtree)
+        set_visible(self.maths, node != 0)
         if node == 0:
             self.heading.value = "<b>The whole tree.</b> Click a node to see and edit its subtree."
-            self.maths.layout.display = "none"
             self.heading.value += "<br>" + note_html(IMPACT_NOTE)
             return
         self.heading.value = (
@@ -110,11 +111,6 @@ class TreePanel(ipywidgets.VBox):
         )
         shown = typeset(subtree, model.sample.X, "output", letters="srt")
         self.maths.show(shown.lines, shown.legend)
-        self.maths.layout.display = None
-
-    def _replace_on_enter(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        if message.get("event") == "submit":
-            self._replace_by_typed()
 
     def _replace_by_typed(self) -> None:
         self._replace(self.typed.value)
