@@ -18,6 +18,11 @@ from sbviz.formula import Formula, parse
 TOLERANCE = 0.005
 """Three correct digits are enough."""
 
+_SYNONYMS = {
+    **dict.fromkeys(("any", "any value", "any number", "all"), "anything"),
+    **dict.fromkeys(("none", "nothing", "no value", "no number", "no solution"), "impossible"),
+}
+
 
 @dataclass(frozen=True)
 class Exercise:
@@ -91,7 +96,8 @@ def _same(given: Any, answer: Any) -> bool:
         outputs = parse(str(given), answer.names).predict(X)
         return bool(np.allclose(outputs, answer.predict(X), rtol=TOLERANCE))
     if isinstance(answer, str):
-        return str(given).strip().lower().removesuffix(" works") == answer.lower()
+        word = str(given).strip().lower().removesuffix(" works")
+        return _SYNONYMS.get(word, word) == answer.lower()
     try:
         number = float(str(given).replace("−", "-"))
     except ValueError:

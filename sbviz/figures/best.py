@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import CHOSEN, LIBRARY, PATH, ROOT_SCALING, SCALING, node_labels
+from sbviz.figures.ranges import framing
 from sbviz.figures.text import number, plot_text, shortened
 from sbviz.figures.theme import axis, colour, mark, new_figure
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.figures.weights import point_sizes, sets_the_range
 from sbviz.formula import Formula
 from sbviz.gp.evaluation import evaluate
-from sbviz.gp.tree import INPUT, Floats
+from sbviz.gp.tree import INPUT
 from sbviz.runs import Run, Variation
 
 _MOST_ROWS = 400
@@ -181,6 +183,7 @@ class BestModel:
             goal = {"x": ends, "y": ends, "mode": "lines", "line": line}
 
         traces, axes = [], {}
+        x_range: dict[str, Any] = {}
         domains = [[0.54, 1], [0, 0.46]] if len(panels) > 1 else [[0, 1]]
         for panel, (title, concept, values) in enumerate(panels):
             suffix = str(panel + 1) if panel else ""
@@ -198,11 +201,16 @@ class BestModel:
                 },
                 {**goal, "name": name, "yaxis": f"y{suffix}", "showlegend": panel == 0},
             ]
-            axes[f"yaxis{suffix}"] = axis(title, domain=domains[panel], exponentformat="e")
+            frame = framing(traces[-2], *[goal] * has_one_input)
+            # The panels share one key for what is off the scale.
+            shared = {"yaxis": f"y{suffix}", "showlegend": not x_range}
+            traces += [trace | shared for trace in frame.traces]
+            x_range = x_range or frame.xaxis
+            axes[f"yaxis{suffix}"] = axis(title, domain=domains[panel], **frame.yaxis)
         x_title = plot_text(shortened(data.names[0], 30)) if has_one_input else name
         if len(x) < len(data.y_train):
             x_title += f" ({len(x)} rows)"
-        xaxis = axis(x_title, anchor=traces[-1]["yaxis"], exponentformat="e")
+        xaxis = axis(x_title, anchor=traces[-1]["yaxis"], **x_range)
         return new_figure(
             traces, xaxis=xaxis, showlegend=True, legend={"font": {"size": 12}}, **axes
         )

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import CHOSEN, formula_drawing
+from sbviz.figures.ranges import Trace, framing
 from sbviz.figures.text import number, plot_text, shortened
 from sbviz.figures.theme import axis, colour, log_scale, new_figure
 from sbviz.figures.tree import ColourScale, Role, TreeDrawing
-from sbviz.gp.tree import CONSTANT, INPUT, Floats
+from sbviz.gp.tree import CONSTANT, INPUT
 from sbviz.inspection import Assessment
 from sbviz.inspection.assessment import Dependence, Points
 
@@ -30,7 +32,7 @@ def front_figure(model: Assessment) -> go.Figure:
     """Size against error. A point's customdata is its position in the front."""
     subject, front = model.subject, model.subject.front
     labels = subject.fitting.label, subject.held_out.label if subject.held_out else "validation"
-    hover = "%{x} nodes, %{text} as printed<br>NMSE %{y:.3g}"
+    hover = "size %{x}, or %{text} as printed<br>NMSE %{y:.3g}"
     traces: list[dict[str, Any]] = [
         {
             "x": front["nodes"].tolist(),
@@ -94,9 +96,7 @@ def fit_figure(model: Assessment) -> go.Figure:
         "hoverinfo": "skip",
     }
     clouds = [_cloud(model, i, p.rows.y, p.predictions) for i, p in enumerate(model.points)]
-    return new_figure(
-        [*clouds, perfect], xaxis=axis(f"observed {target}"), yaxis=axis(f"predicted {target}")
-    )
+    return _scatter(clouds, f"observed {target}", f"predicted {target}", perfect)
 
 
 def residual_figure(model: Assessment, column: int | None = None) -> go.Figure:
@@ -107,13 +107,8 @@ def residual_figure(model: Assessment, column: int | None = None) -> go.Figure:
 
     title = f"predicted {model.subject.target}" if column is None else model.formula.names[column]
     zero = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0, "line": _guide()}
-    return new_figure(
-        [_cloud(model, i, across(p), p.residuals) for i, p in enumerate(model.points)],
-        xaxis=axis(_name(title)),
-        yaxis=axis("observed − predicted"),
-        shapes=[zero],
-        showlegend=True,
-    )
+    clouds = [_cloud(model, i, across(p), p.residuals) for i, p in enumerate(model.points)]
+    return _scatter(clouds, _name(title), "observed − predicted", shapes=[zero], showlegend=True)
 
 
 def importance_figure(model: Assessment, chosen: int | None = None) -> go.Figure:
@@ -215,11 +210,7 @@ def output_figure(model: Assessment, node: int) -> go.Figure:
         across, title = rows.X[:, columns[0]], model.formula.names[columns[0]]
     else:
         across, title = rows.y, f"observed {model.subject.target}"
-    return new_figure(
-        [_cloud(model, 0, across, output)],
-        xaxis=axis(_name(title)),
-        yaxis=axis(f"output of node {node}", exponentformat="power"),
-    )
+    return _scatter([_cloud(model, 0, across, output)], _name(title), f"output of node {node}")
 
 
 def impact_drawing(model: Assessment, node: int = 0, column: int | None = None) -> TreeDrawing:
@@ -241,6 +232,18 @@ def impact_drawing(model: Assessment, node: int = 0, column: int | None = None) 
 
 def _name(name: str) -> str:
     return plot_text(shortened(name, _LONGEST_NAME))
+
+
+def _scatter(
+    clouds: list[Trace], across: str, upwards: str, *guides: Trace, **layout: Any
+) -> go.Figure:
+    frame = framing(*clouds)
+    return new_figure(
+        [*clouds, *guides, *frame.traces],
+        xaxis=axis(across, **frame.xaxis),
+        yaxis=axis(upwards, **frame.yaxis),
+        **layout,
+    )
 
 
 def _guide() -> dict[str, Any]:

@@ -45,7 +45,7 @@ def population_figure(run: Run, generation: int = -1) -> go.Figure:
                 "opacity": 0.8,
             },
             "hovertemplate": f"member %{{customdata}}: {outcome}<br>"
-            "%{x} nodes, NMSE %{text}<extra></extra>",
+            "size %{x}, NMSE %{text}<extra></extra>",
         }
         for outcome, (concept, symbol) in _MARKERS.items()
         if len(indices := np.flatnonzero(outcomes == outcome))
@@ -53,6 +53,6 @@ def population_figure(run: Run, generation: int = -1) -> go.Figure:
     return new_figure(
         traces,
         xaxis=axis("Nodes"),
-        yaxis=axis("Training NMSE", type="log", exponentformat="e", minorloglabels="complete"),
+        yaxis=axis("Training NMSE", type="log", minexponent=3, minorloglabels="complete"),
         showlegend=True,
     )

@@ -78,14 +78,19 @@ def series_colour(index: int) -> str:
     return _SERIES[index % len(_SERIES)][0]
 
 
+def theme_next_output() -> None:
+    """Have a cell's next output, a picture in the light colours, follow JupyterLab's theme."""
+    from IPython.display import display_html
+
+    style = f'<style class="sb-themed">{assets.read("figure.css")}</style>'
+    display_html(style, raw=True)  # type: ignore[no-untyped-call]
+
+
 class ThemedFigure(go.Figure):
     """As the value of a cell, it follows JupyterLab's theme."""
 
     def _ipython_display_(self) -> None:
-        from IPython.display import display_html
-
-        style = f'<style class="sb-themed">{assets.read("figure.css")}</style>'
-        display_html(style, raw=True)  # type: ignore[no-untyped-call]
+        theme_next_output()
         super()._ipython_display_()
 
 
@@ -106,7 +111,7 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 def log_scale(least: float, most: float) -> dict[str, Any]:
     """A logarithmic axis whose ticks read as whole values, however short its range."""
     low, high = np.log10([least, most]).tolist()
-    scale = {"type": "log", "range": [low, high], "exponentformat": "e"}
+    scale = {"type": "log", "range": [low, high], "minexponent": 3}
     if high - low < 2.5:
         steps = (1, 1.5, 2, 3, 5, 7) if high - low < 1.3 else (1, 2, 5)
         powers = range(int(np.floor(low)), int(high) + 1)
@@ -117,6 +122,9 @@ def log_scale(least: float, most: float) -> dict[str, Any]:
 def _template() -> dict[str, Any]:
     axes = {
         "automargin": True,
+        # By default, plotly writes 1.7e9 as 1.7B and 2e-6 as 2µ.
+        "exponentformat": "e",
+        "minexponent": 5,
         "gridcolor": colour("grid"),
         "linecolor": colour("edge"),
         "showline": True,

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from sbviz.figures import tree_layout
-from sbviz.figures.text import html_text, number, shortened
-from sbviz.figures.theme import FONT, SHADES, colour
+from sbviz.figures.text import count, html_text, number, shortened
+from sbviz.figures.theme import FONT, SHADES, colour, theme_next_output
 
 _LEVEL_HEIGHT = 33
 _HALF_HEIGHT = 10
@@ -95,8 +95,11 @@ class TreeDrawing:
         """Plain data for `mountStoredTree` in tree.js, which unfolds without Python."""
         return {"svg": self.svg(), "whole": self.svg(()) if self.folded() else None}
 
-    def _repr_svg_(self) -> str:
-        return self.svg()
+    def _ipython_display_(self) -> None:
+        from IPython.display import display_svg
+
+        theme_next_output()
+        display_svg(self.svg(), raw=True)  # type: ignore[no-untyped-call]
 
 
 class _Sheet:
@@ -181,7 +184,8 @@ class _Sheet:
         (x, y), hidden, role = self.places[node], self.sizes[node] - 1, self._role(node)
         return (
             f'<g class="sb-fold" data-node="{node}" transform="translate({x} {y})">'
-            f"<title>{hidden} more nodes. Click to unfold; Shift-click a node to fold it.</title>"
+            f"<title>{count(hidden, 'more node')}. Click to unfold; "
+            "Shift-click a node to fold it.</title>"
             f'<path d="M-4 8h8l{_FOLD_WIDTH / 2 - 4} 12v10h-{_FOLD_WIDTH}v-10z" {_paint(role)}/>'
             f'<text y="26.5" font-size="11" fill="{colour("muted")}">+{hidden}</text></g>'
         )

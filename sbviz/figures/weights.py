@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sbviz.gp.tree import Floats
+from sbviz.arrays import Floats
+from sbviz.figures.ranges import FEW_POINTS
 
-_FEW_ROWS = 30
 _LIGHT = 0.05
 """Of the mean weight."""
 
@@ -18,4 +18,4 @@ def point_sizes(weights: Floats, usual: float) -> list[float]:
 
 def sets_the_range(weights: Floats) -> NDArray[np.bool_]:
     """Rows that hardly count may ask for wild values. Among many rows, axes leave them out."""
-    return np.asarray(weights >= _LIGHT * weights.mean() * (len(weights) > _FEW_ROWS))
+    return np.asarray(weights >= _LIGHT * weights.mean() * (len(weights) > FEW_POINTS))

@@ -36,6 +36,11 @@ def test_the_answer_from_paper_is_right_and_each_known_mistake_is_explained(name
         assert cause in repr(sbviz.check(name, wrong))
 
 
+def test_other_words_for_the_special_rows_are_understood():
+    assert sbviz.check("special-rows", [3, "Any", "none", -4])
+    assert not sbviz.check("special-rows", [3, "none", "any", -4])
+
+
 def test_answers_about_the_learners_own_results():
     errors = {"rdo": (60, 70), "rdo+ls": (12, 13), "rdo+xls": (15, 16), "rdo+ls+xls": (14, 17)}
     results = pd.DataFrame(

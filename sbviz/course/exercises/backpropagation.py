@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from sbviz.arrays import Floats
 from sbviz.course.exercise import Exercise
-from sbviz.gp.tree import Floats
 from sbviz.runs import Variation, vary
 
 

@@ -1,8 +1,10 @@
 """How chains move: their traces, and what became of each kind of move."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from sbviz.figures.ranges import bulk, padded_range
 from sbviz.figures.theme import DASHES, axis, colour, mark, new_figure, series_colour
 from sbviz.runs.chains.summaries import mixing_problem
 
@@ -49,6 +51,9 @@ def trace_figure(trace: pd.DataFrame, burn_in: int = 0, moves: int | None = None
         f"yaxis{place[1:]}": axis(title, domain=[1 - (row + 0.94) * height, 1 - row * height])
         for row, (place, title) in enumerate(zip(rows.values(), titles, strict=False))
     }
+    # A chain starts far below where it settles.
+    heights = [np.asarray(line["y"]) for line in traces if line["yaxis"] == "y2"]
+    axes["yaxis2"]["range"] = padded_range(*map(bulk, heights))
     shade = {"type": "rect", "x0": 0, "x1": burn_in, "yref": "paper", "y0": 0, "y1": 1}
     shade |= {"fillcolor": colour("grid"), "opacity": 0.6, "line": {"width": 0}, "layer": "below"}
     title = "move (burn-in shaded)" if burn_in else "move"

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from sbviz.bayes.nodes import Floats, Integers
+from sbviz.arrays import Floats, Integers
 from sbviz.bayes.posterior import Posterior
+from sbviz.figures.ranges import Trace
 from sbviz.figures.text import plot_text, shortened
 from sbviz.figures.theme import SHADES, axis, colour, new_figure
 from sbviz.runs.chains import FittedTree
 from sbviz.runs.chains.slices import LEVEL, Bands, Slice
-
-Trace = dict[str, Any]
 
 
 def name_axis(name: str, **settings: Any) -> dict[str, Any]:

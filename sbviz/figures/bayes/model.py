@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from sbviz.bayes.nodes import Floats
+from sbviz.arrays import Floats
 from sbviz.errors import InputError, unknown_name
 from sbviz.estimators import BayesianTreeRegressor
 from sbviz.figures.bayes.fit import name_axis, slice_figure

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from sbviz.bayes.nodes import Floats
+from sbviz.arrays import Floats
 from sbviz.bayes.priors import Prior
 from sbviz.figures.text import number
 from sbviz.figures.theme import DASHES, SYMBOLS, axis, new_figure, series_colour

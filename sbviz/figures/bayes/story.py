@@ -13,6 +13,7 @@ from sbviz.bayes.tree import SplitTree
 from sbviz.figures.bayes import fit, ratio, trees
 from sbviz.figures.bayes.chains import move_title
 from sbviz.figures.frames import NODE, Frame, Picks, Step, Story, Table
+from sbviz.figures.ranges import Trace
 from sbviz.figures.steps.words import code, value
 from sbviz.figures.text import count, html_text, number
 from sbviz.figures.theme import colour, mark
@@ -101,11 +102,11 @@ class _Scene:
         rows = move.before.rows(data.X_train)[top]
         return Slice(data.X_train, data.y_train, data.names, data.target, columns, rows)
 
-    def partition(self, tree: FittedTree, name: str, concept: str, dash: str) -> fit.Trace:
+    def partition(self, tree: FittedTree, name: str, concept: str, dash: str) -> Trace:
         draw = fit.levels_trace if len(self.view.columns) == 1 else fit.cuts_trace
         return draw(self.view, tree, name, concept, dash)
 
-    def plot(self, *traces: fit.Trace, dash: str = "solid") -> dict[str, go.Figure]:
+    def plot(self, *traces: Trace, dash: str = "solid") -> dict[str, go.Figure]:
         view = self.view
         caption = (
             "The rows and the mean of each leaf" if len(view.columns) == 1 else "The partition"

@@ -4,13 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from sbviz.arrays import Integers
 from sbviz.figures.frames import Frame, Picks, Step
 from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison, Output
-from sbviz.figures.steps.scene import Column, Scene, desired_badge
+from sbviz.figures.steps.rows import Column, impossible_rows
+from sbviz.figures.steps.scene import Scene
+from sbviz.figures.steps.subject import desired_badge
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import Role, TreeDrawing
-from sbviz.gp.tree import Integers
 from sbviz.runs import Inversion
 
 _UNDONE = Role("being undone", "desired", heavy=True)
@@ -177,7 +179,7 @@ def _in_all(rows: Integers) -> str:
 
 def _verdict(scene: Scene, comparison: Comparison) -> str:
     desired, outcome = comparison.desired, scene.variation.outcome
-    impossible, free = scene.impossible_rows(desired), np.flatnonzero(np.isnan(desired))
+    impossible, free = impossible_rows(scene.variation, desired), np.flatnonzero(np.isnan(desired))
 
     if len(impossible):
         return (

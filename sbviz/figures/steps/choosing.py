@@ -9,7 +9,8 @@ from sbviz.figures.formula_tree import CHOSEN
 from sbviz.figures.frames import Frame, Picks, Step
 from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison, Output
-from sbviz.figures.steps.scene import Scene, Subject
+from sbviz.figures.steps.scene import Scene
+from sbviz.figures.steps.subject import Subject
 from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.gp.evaluation import evaluate

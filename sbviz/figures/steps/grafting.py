@@ -8,7 +8,8 @@ from sbviz.figures.frames import Frame, Picks, Step
 from sbviz.figures.steps import words
 from sbviz.figures.steps.choosing import prediction_note
 from sbviz.figures.steps.plots import Comparison, Output
-from sbviz.figures.steps.scene import Roles, Scene, Subject
+from sbviz.figures.steps.scene import Scene
+from sbviz.figures.steps.subject import Roles, Subject
 from sbviz.figures.steps.tuning import tuning_steps
 from sbviz.figures.text import count
 from sbviz.figures.theme import mark

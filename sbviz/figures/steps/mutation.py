@@ -7,7 +7,8 @@ from sbviz.figures.formula_tree import LIBRARY
 from sbviz.figures.frames import Frame, Picks, Step, Story
 from sbviz.figures.steps import choosing, grafting, words
 from sbviz.figures.steps.blind import blind_frame
-from sbviz.figures.steps.scene import Scene, Subject
+from sbviz.figures.steps.scene import Scene
+from sbviz.figures.steps.subject import Subject
 from sbviz.figures.theme import mark
 
 _GROWN = replace(LIBRARY, name="random tree")

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from sbviz.arrays import Floats, Integers
+from sbviz.figures.ranges import FEW_POINTS, Trace, bulk, off_scale, padded_range
 from sbviz.figures.text import plot_text, shortened
 from sbviz.figures.theme import axis, colour, new_figure
 from sbviz.figures.weights import point_sizes, sets_the_range
 from sbviz.gp.evaluation import evaluate
-from sbviz.gp.tree import Floats, Integers, Tree
+from sbviz.gp.tree import Tree
 
 MOST_POINTS = 300
 """More would hide one another, and slow a change of frame."""
 
-_FEW_POINTS = 30
+_NOTABLE = 10
 _CURVE_POINTS = 160
-_UNMEASURED = {"automargin": False, "tickangle": 0, "ticklabeloverflow": "allow"}
+_UNMEASURED = {"automargin": False, "tickangle": 0, "ticklabeloverflow": "allow", "minexponent": 3}
 """Otherwise plotly measures every tick label, and the page is laid out again each time."""
-
-Trace = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,9 @@ def plotted_rows(desired: Floats) -> Integers:
     """Every row, or an even sample with the extremes and the first rows that have no value."""
     rows = np.linspace(0, len(desired) - 1, min(len(desired), MOST_POINTS)).round().astype(int)
     sizes = np.abs(np.nan_to_num(desired, posinf=0, neginf=0))
-    notable = [np.flatnonzero(test(desired))[:20] for test in (np.isinf, np.isnan)]
-    return np.unique(np.concatenate([rows, np.argsort(-sizes)[:20], *notable]))
-
-
-def padded_range(*values: Floats) -> list[float]:
-    """An axis range that holds every finite value."""
-    finite = (joined := np.concatenate(values))[np.isfinite(joined)]
-    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
-    margin = 0.1 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0)
-    return [low - margin, high + margin]
+    largest = np.argpartition(-sizes, min(_NOTABLE, len(sizes) - 1))[:_NOTABLE]
+    special = [np.flatnonzero(test(desired))[:_NOTABLE] for test in (np.isinf, np.isnan)]
+    return np.unique(np.concatenate([rows, largest, *special]))
 
 
 def comparison_plot(
@@ -78,13 +71,17 @@ def comparison_plot(
     values = [evaluate(output.tree, inputs) for output in comparison.outputs]
     trees = [*also_in_view, *(output.tree for output in comparison.outputs)]
     weights = None if comparison.weights is None else comparison.weights[rows]
-    seen = slice(None) if weights is None else sets_the_range(weights) | (rows == picked)
-    y_range = _y_range(desired[seen], trees, inputs[seen], has_one_input)
-    x_range = padded_range(inputs[:, 0] if has_one_input else desired[seen])
+    seen = slice(None) if weights is None else sets_the_range(weights)
+    at = int(np.searchsorted(rows, picked))
+    across = inputs[:, 0] if has_one_input else desired
+    x_range = padded_range(bulk(across if has_one_input else across[seen]), across[[at]])
+    at_rows = [desired, *(evaluate(tree, inputs) for tree in trees)]
+    heights = [part for each in at_rows for part in (bulk(each[seen]), each[[at]])]
+    y_range = _y_range(heights, trees, inputs[seen] if has_one_input else None)
     # Against the desired value, rows that have none stand in the right margin.
     margin = x_range[1] - 0.03 * (x_range[1] - x_range[0])
     x = inputs[:, 0] if has_one_input else np.where(np.isfinite(desired), desired, margin)
-    size = 10 if len(rows) <= _FEW_POINTS else 5 if weights is None else 7
+    size = 10 if len(rows) <= FEW_POINTS else 5 if weights is None else 7
 
     def sizes(usual: float) -> float | list[float]:
         return usual if weights is None else point_sizes(weights, usual)
@@ -97,7 +94,7 @@ def comparison_plot(
             "name": _short(name),
             "mode": "markers",
             "marker": {"size": sizes(size), **marker},
-            "opacity": 1 if len(rows) <= _FEW_POINTS else 0.75,
+            "opacity": 1 if len(rows) <= FEW_POINTS else 0.75,
             "hovertemplate": "%{y:.4g}",
         }
 
@@ -113,17 +110,18 @@ def comparison_plot(
     else:
         diagonal = _line(np.array(x_range), np.array(x_range), "desired", 2)
         traces.append(diagonal | {"name": "exact match", "showlegend": True})
-    if values and len(rows) <= _FEW_POINTS:
+    if values and len(rows) <= FEW_POINTS:
         gaps = np.column_stack([desired, values[-1], np.full(len(rows), np.nan)]).ravel()
         traces.insert(0, _line(np.repeat(x, 3), gaps, "edge", 1.5, "dot"))
     for output, y in zip(comparison.outputs, values, strict=True):
         traces.append(points(y, output.name, color=colour(output.concept), symbol=output.symbol))
 
-    at = int(np.searchsorted(rows, picked))
+    clouds = [trace for trace in traces if "customdata" in trace]
+    beyond = off_scale(clouds, x_range, y_range) if clouds else []
     ringed = desired if (has_one_input and np.isfinite(desired[at])) or not values else values[-1]
     x_title = names[0] if has_one_input else comparison.name
     return new_figure(
-        [*traces, row_ring(x[at], ringed[at], picked, x[at] > np.mean(x_range))],
+        [*traces, row_ring(x[at], ringed[at], picked, x[at] > np.mean(x_range)), *beyond],
         xaxis=axis(_short(x_title), range=x_range, **_UNMEASURED),
         yaxis=axis("" if has_one_input else "output", range=y_range, **_UNMEASURED),
         margin={"l": 44 if has_one_input else 62, "b": 40, "t": 26, "r": 8},
@@ -139,14 +137,13 @@ def _along(X: Floats, grid: Floats) -> Floats:
     return rows
 
 
-def _y_range(desired: Floats, trees: Sequence[Tree], X: Floats, has_one_input: bool) -> list[float]:
-    """It holds the curves between the rows too, unless they swing far."""
-    at_rows = [desired, *(evaluate(tree, X) for tree in trees)]
-    low, high = padded_range(*at_rows)
-    if not has_one_input:
+def _y_range(heights: list[Floats], trees: Sequence[Tree], X: Floats | None) -> list[float]:
+    """Given rows, it holds the trees' curves between them too, unless those swing far."""
+    low, high = padded_range(*heights)
+    if X is None:
         return [low, high]
     grid = np.linspace(X[X[:, 0].argmin()], X[X[:, 0].argmax()], _CURVE_POINTS)
-    wider = padded_range(*at_rows, *(evaluate(tree, grid) for tree in trees))
+    wider = padded_range(*heights, *(evaluate(tree, grid) for tree in trees))
     return wider if wider[1] - wider[0] < 1.5 * (high - low) else [low, high]
 
 

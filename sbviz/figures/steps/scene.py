@@ -1,103 +1,33 @@
 """What all frames of one variation share: its trees, its rows, and how picks link them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import (
     CHOSEN,
     DIMMED,
     PATH,
-    ROOT_SCALING,
-    formula_drawing,
     node_labels,
 )
-from sbviz.figures.frames import NODE, Frame, Picks, Step, Story, Table
+from sbviz.figures.frames import NODE, Frame, Picks, Step, Story
 from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import MOST_POINTS, Comparison, Output, comparison_plot
-from sbviz.figures.text import count, html_text, number, shortened
-from sbviz.figures.theme import mark
+from sbviz.figures.steps.rows import Column, notable_rows, own_inputs, rows_table
+from sbviz.figures.steps.subject import ROOT_SCALING_NODES, SMALL_TREE, Roles, Subject
+from sbviz.figures.text import count
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
-from sbviz.gp.evaluation import evaluate, node_outputs
+from sbviz.gp.evaluation import node_outputs
 from sbviz.gp.replay import Score
-from sbviz.gp.tree import CONSTANT, Floats, Integers, Tree
+from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.runs import Variation
 
-LISTED_ROWS = 40
-SMALL_TREE = 25
-"""Up to this size, one row's value is shown above every node."""
-
-_TINY_TREE = 11
-_WHOLE_TREE = 45
-_ROOT_SCALING_NODES = 4
-_FIGURE_SPACE = "\u2007"
 _BELOW_CHOSEN = Role("", "chosen")
-
-Roles = Mapping[int, Role]
-Column = tuple[str, Floats]
-
-
-@dataclass(frozen=True, eq=False)
-class Subject:
-    """A tree on show. Its nodes count as in the formula, whatever is drawn above its root."""
-
-    caption: str
-    formula: Formula
-    score: Score | None = None
-    """The root's scaling, if it is drawn."""
-
-    @property
-    def offset(self) -> int:
-        """The root's number in the drawing."""
-        return _ROOT_SCALING_NODES if self.score else 0
-
-    @cached_property
-    def model(self) -> Tree:
-        """The tree as it predicts."""
-        tree = self.formula.tree
-        return tree.scaled(self.score.a, self.score.b) if self.score else tree
-
-    def drawing(
-        self, roles: Roles, badges: Mapping[int, str] | None, focus: Sequence[int], **marks: Any
-    ) -> TreeDrawing:
-        """The root's scaling has the nodes from -4 to -1 here. With `badges=None`, the drawing
-        leaves no room for them."""
-        offset, size = self.offset, len(self.model)
-        drawing = formula_drawing(Formula(self.model, self.formula.names))
-        labels = list(drawing.labels)
-        if self.score:
-            labels[1], labels[3] = f"a = {labels[1]}", f"b = {labels[3]}"
-        # In a small tree, blank badges of one width keep the nodes still from frame to frame.
-        width = 0 if badges is None or size > SMALL_TREE else 11 if size <= _TINY_TREE else 4
-        badges = badges or {}
-        shown = {
-            node: _beside_edge(badges.get(node - offset, ""), width, node, drawing.parents[node])
-            for node in range(size)
-            if width or node - offset in badges
-        }
-        # Of a large tree, little more than the way to the focus is shown, so that it is legible.
-        depth = max(self.formula.tree.depths[node] for node in focus)
-        marks.setdefault("most_shown", size if size <= _WHOLE_TREE else offset + 2 * depth + 13)
-        return replace(
-            drawing,
-            labels=labels,
-            roles=dict.fromkeys(range(offset), ROOT_SCALING)
-            | {node + offset: role for node, role in roles.items()},
-            badges=shown,
-            tooltips={node: f"node {node - offset}" for node in range(offset, size)},
-            focus=[node + offset for node in focus],
-            longest_label=14,
-            **marks,
-        )
-
-    def picked(self, picks: Picks) -> int | None:
-        """The picked node. The root's scaling counts as the root."""
-        return max(0, picks[NODE] - self.offset) if NODE in picks else None
 
 
 class Scene:
@@ -107,9 +37,7 @@ class Scene:
         self.offspring = self.subject("Offspring", variation.offspring, variation.offspring_score)
         self.labels = node_labels(variation.parent)
         self.target = words.code(variation.target)
-        sources = variation.case.problem.sources
-        self.inputs = variation.names[: None if sources is None else sources.max() + 1]
-        """The user's columns, without their standardised copies."""
+        self.inputs = own_inputs(variation)
         self.error_name = "NMSE" if variation.place else "MSE"
 
     @property
@@ -153,7 +81,7 @@ class Scene:
         settings = replace(
             variation.settings,
             max_nodes=max(
-                len(tree) + _ROOT_SCALING_NODES * is_weighted, variation.settings.max_nodes
+                len(tree) + ROOT_SCALING_NODES * is_weighted, variation.settings.max_nodes
             ),
             max_height=max(tree.height, variation.settings.max_height),
         )
@@ -166,20 +94,8 @@ class Scene:
         arrives = probe.weights is not None or len(probe.desired_along_path) == len(probe.path)
         return probe.desired if arrives else None
 
-    def impossible_rows(self, desired: Floats) -> Integers:
-        weights = self.variation.case.problem.weights
-        return np.flatnonzero(np.isinf(desired) & (weights is None or weights > 0))
-
-    @cached_property
-    def notable_rows(self) -> list[int]:
-        """A few impossible rows, then a few where anything works."""
-        if (desired := self.variation.desired) is None:
-            return []
-        kinds = self.impossible_rows(desired), np.flatnonzero(np.isnan(desired))
-        return [int(row) for rows in kinds for row in rows[:5]]
-
     def row(self, picks: Picks) -> int:
-        return picks.get("row", next(iter(self.notable_rows), 0))
+        return picks.get("row", next(iter(notable_rows(self.variation)), 0))
 
     def row_heading(self, row: int) -> str:
         variation, facts = self.variation, []
@@ -219,36 +135,6 @@ class Scene:
     def plot(self, comparison: Comparison, row: int, also: Sequence[Tree] = ()) -> go.Figure:
         return comparison_plot(comparison, self.variation.X, self.inputs, row, also)
 
-    def table(self, comparison: Comparison, row: int, given: Sequence[Column] = ()) -> Table:
-        """The rows: inputs if they are few, the `given` columns, then the comparison."""
-        variation, total = self.variation, len(self.variation.y)
-        rows = list(range(total))
-        if total > LISTED_ROWS:
-            start = row - row % (LISTED_ROWS - 10)
-            rows = list(dict.fromkeys([*self.notable_rows, *rows[start : start + LISTED_ROWS]]))
-        X = variation.X[rows]
-        known = list(zip(self.inputs, X.T, strict=False)) if len(self.inputs) <= 2 else []
-        if comparison.desired is not variation.y:
-            known.append((variation.target, variation.y[rows]))
-        columns = [(_heading(name), map(words.value, values)) for name, values in known]
-        columns += [(name, map(words.wish, values[rows])) for name, values in given]
-        desired = map(words.wish, comparison.desired[rows])
-        columns.append((mark("desired", _heading(comparison.name)), desired))
-        if comparison.weights is not None:
-            columns.append(("weight", map(words.share, comparison.weights[rows])))
-        for output in comparison.outputs:
-            name = _heading(output.name)
-            heading = name if output.concept == "muted" else mark(output.concept, name)
-            columns.append((heading, map(words.value, evaluate(output.tree, X))))
-        header, cells = zip(*columns, strict=True)
-        caption = "Pick a row to follow its numbers."
-        if len(rows) < total:
-            caption = f"{len(rows)} of {total:,} training rows. Pick one here or in the plot."
-        lines = [[str(at + 1), *line] for at, *line in zip(rows, *cells, strict=True)]
-        return Table(
-            caption, ["row", *header], lines, "row", rows, row, total * (len(rows) < total)
-        )
-
     def frame(
         self,
         picks: Picks,
@@ -272,7 +158,7 @@ class Scene:
             sentence,
             {f"{subject.caption}, {size}. Pick one to see its output.": drawing},
             {caption.strip(): self.plot(comparison, row)},
-            [self.table(comparison, row, given)],
+            [rows_table(self.variation, comparison, row, given)],
             note,
             plot_pick="row",
             meanings={NODE: node} if subject is self.parent else {},
@@ -292,22 +178,3 @@ class Scene:
         exact = "exact" if weights is None else "exact, as far as slopes can tell"
         note += f"<p>If it gave its desired output, the whole tree would be {exact}.</p>"
         return Comparison("desired", desired, [output], weights), note + again
-
-
-def desired_badge(desired: float) -> str:
-    """One row's desired output, for above a node."""
-    if np.isfinite(desired):
-        return f"want {number(desired)}"
-    return "anything" if np.isnan(desired) else "impossible"
-
-
-def _beside_edge(badge: str, width: int, node: int, parent: int) -> str:
-    """The badge, padded so that it leans away from the edge to the node's parent."""
-    if node:
-        lean = _FIGURE_SPACE * (len(badge) // 2 + 1)
-        badge = badge + lean if node == parent + 1 else lean + badge
-    return badge.center(width, _FIGURE_SPACE)
-
-
-def _heading(name: str) -> str:
-    return html_text(shortened(name, 24))

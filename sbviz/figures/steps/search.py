@@ -7,10 +7,13 @@ from functools import partial
 import numpy as np
 import plotly.graph_objects as go
 
+from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import LIBRARY, formula_drawing
 from sbviz.figures.frames import Frame, Picks, Step, Table
+from sbviz.figures.ranges import bulk
 from sbviz.figures.steps import words
-from sbviz.figures.steps.plots import Comparison, Output
+from sbviz.figures.steps.plots import Comparison, Output, plotted_rows
+from sbviz.figures.steps.rows import rows_table
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.text import count
 from sbviz.figures.theme import mark
@@ -18,7 +21,7 @@ from sbviz.figures.weights import sets_the_range
 from sbviz.formula import Formula
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.ranking import Candidate, Ranking
-from sbviz.gp.tree import CONSTANT, Floats, Tree
+from sbviz.gp.tree import CONSTANT, Tree
 
 CANDIDATE = "candidate"
 """The kind of pick: a position in `candidates`."""
@@ -75,7 +78,7 @@ def _ranks(scene: Scene, ranking: Ranking, scaled: bool, picked: int) -> Table:
         if candidate.is_constant:
             name = f"constant {name}"
         elif len(words.typed(formula)) > 22:
-            name = f"{words.code(words.typed(formula), 14)} ({formula.n_nodes} nodes)"
+            name = f"{words.code(words.typed(formula), 14)} ({count(formula.n_nodes, 'node')})"
         distance = words.value(distance_of(scene, candidate, scaled))
         # A constant in last place may be behind trees that are not listed.
         is_adrift = candidate.is_constant and place == len(ranked) <= _size(ranking, scaled)
@@ -97,8 +100,9 @@ def _poses(scene: Scene, row: int, trees: dict[str, Tree]) -> dict[str, go.Figur
     if (weights := scene.variation.weights) is not None:
         desired, X = desired[sets_the_range(weights)], X[sets_the_range(weights)]
     last = list(trees.values())[-1]
-    wanted = np.concatenate([desired[np.isfinite(desired)], evaluate(last, X)])
-    whole = np.concatenate([wanted, *(evaluate(tree, X) for tree in trees.values())])
+    rows = plotted_rows(desired)
+    wanted = np.concatenate([bulk(desired[rows]), bulk(evaluate(last, X[rows]))])
+    whole = np.concatenate([wanted, *(bulk(evaluate(tree, X[rows])) for tree in trees.values())])
     also = list(trees.values()) if np.ptp(whole) <= 4 * np.ptp(wanted) else []
     return {
         caption: scene.plot(
@@ -152,7 +156,9 @@ def _search(scene: Scene, scaled: bool, picks: Picks) -> Frame:
             moves = scaling_moves(scene, candidate.tree, candidate.a, candidate.b)
     else:
         output = Output("candidate", formula.tree, "library")
-        tables.insert(0, scene.table(Comparison("d", _desired(scene), [output]), row))
+        tables.insert(
+            0, rows_table(scene.variation, Comparison("d", _desired(scene), [output]), row)
+        )
     sentence = (_scaled_sentence if scaled else _plain_sentence)(scene, ranking)
     note = _note(scene, candidate, scaled)
     frame = candidate_frame(scene, picks, sentence, formula, moves, tables, note)
@@ -215,8 +221,10 @@ def match_alone(scene: Scene, picks: Picks) -> Frame:
     if _is_scaled(scene) and match.tree.ops[0] != CONSTANT:
         moves = scaling_moves(scene, match.tree, variation.a, variation.b)
     output = Output("match", list(moves.values())[-1], "library")
-    table = scene.table(
-        Comparison("d", _desired(scene), [output], variation.weights), scene.row(picks)
+    table = rows_table(
+        scene.variation,
+        Comparison("d", _desired(scene), [output], variation.weights),
+        scene.row(picks),
     )
     sentence = (
         f"The nearest to {_D} was {mark('library', words.named(match))}. The run's memory budget "

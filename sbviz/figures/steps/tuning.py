@@ -11,7 +11,8 @@ from sbviz.figures.frames import Frame, Picks, Step, Table
 from sbviz.figures.steps import words
 from sbviz.figures.steps.choosing import prediction_note
 from sbviz.figures.steps.plots import Output
-from sbviz.figures.steps.scene import Scene, Subject
+from sbviz.figures.steps.scene import Scene
+from sbviz.figures.steps.subject import Subject
 from sbviz.figures.steps.weighing import against_desired, as_it_stands
 from sbviz.figures.text import count
 from sbviz.figures.theme import mark

@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 
+from sbviz.arrays import Floats
 from sbviz.figures.frames import NODE, Frame, Picks
+from sbviz.figures.ranges import padded_range
 from sbviz.figures.steps import choosing, words
-from sbviz.figures.steps.plots import Comparison, Output, padded_range, plotted_rows, row_ring
-from sbviz.figures.steps.scene import Scene, desired_badge
+from sbviz.figures.steps.plots import Comparison, Output, plotted_rows, row_ring
+from sbviz.figures.steps.scene import Scene
+from sbviz.figures.steps.subject import desired_badge
 from sbviz.figures.theme import axis, colour, mark, new_figure
 from sbviz.figures.weights import point_sizes, sets_the_range
 from sbviz.gp.evaluation import evaluate
-from sbviz.gp.tree import Floats, Tree
+from sbviz.gp.tree import Tree
 
 _ADDED = {"add term": ("new term", 0.0), "add factor": ("new factor", 1.0)}
 """What is added, and the value of it that changes nothing."""

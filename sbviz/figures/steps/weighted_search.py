@@ -8,6 +8,7 @@ import numpy as np
 from sbviz.figures.frames import Frame, Picks, Step, Table
 from sbviz.figures.steps import search, words
 from sbviz.figures.steps.plots import Output
+from sbviz.figures.steps.rows import rows_table
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.weighing import against_desired
 from sbviz.figures.text import count
@@ -82,7 +83,7 @@ def _wrapper(scene: Scene, picks: Picks) -> Frame:
     variation, match = scene.variation, scene.match
     moves = search.scaling_moves(scene, match.tree, variation.a, variation.b)
     output = Output("a′ + b′ × T", list(moves.values())[-1], "library")
-    table = scene.table(against_desired(scene, output), scene.row(picks))
+    table = rows_table(scene.variation, against_desired(scene, output), scene.row(picks))
     sentence = (
         f"Nothing is searched: T is {mark('library', words.named(match))}, which is {_FITTED}, "
         "with large points counting most."

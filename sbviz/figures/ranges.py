@@ -1,0 +1,76 @@
+"""Axes that a few wild values cannot flatten. Those values are marked at the plot's edge."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sbviz.arrays import Floats, Integers
+from sbviz.figures.theme import colour
+
+FEW_POINTS = 30
+"""Up to so many, every point matters and stays in view."""
+_REACH = 3
+"""How far from the middle 80% a value may lie, in widths of that middle."""
+
+Trace = dict[str, Any]
+
+
+class Framing(NamedTuple):
+    """What to add to a figure. All is empty if no point is wild."""
+
+    traces: list[Trace]
+    xaxis: dict[str, Any]
+    yaxis: dict[str, Any]
+
+
+def bulk(values: Floats) -> Floats:
+    """The finite values, without any that lie far from the rest."""
+    finite: Floats = values[np.isfinite(values)]
+    if len(finite) <= FEW_POINTS:
+        return finite
+    low, high = np.quantile(finite, [0.1, 0.9])
+    reach = _REACH * (high - low)
+    # If nearly all values are the same, as in an indicator, the others are all there is to see.
+    return finite[(finite >= low - reach) & (finite <= high + reach)] if reach else finite
+
+
+def padded_range(*values: Floats) -> list[float]:
+    """An axis range that holds every finite value."""
+    finite = (joined := np.concatenate(values))[np.isfinite(joined)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    margin = 0.1 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0)
+    return [low - margin, high + margin]
+
+
+def off_scale(
+    clouds: Sequence[Trace], x_range: Sequence[float], y_range: Sequence[float]
+) -> list[Trace]:
+    """One trace, or none, that marks the points beyond the ranges. It keeps their customdata."""
+    points = np.hstack([np.array([cloud["x"], cloud["y"]], float) for cloud in clouds]).T
+    places = np.clip(points, *np.transpose([x_range, y_range]))
+    beyond: Integers = np.flatnonzero(np.isfinite(points).all(1) & (places != points).any(1))
+    if not len(beyond):
+        return []
+    custom = [each for cloud in clouds for each in cloud.get("customdata", ())]
+    return [
+        {
+            "x": places[beyond, 0].tolist(),
+            "y": places[beyond, 1].tolist(),
+            "customdata": [custom[at] for at in beyond] if custom else None,
+            "text": [f"{x:.4g}, {y:.4g}" for x, y in points[beyond]],
+            "hovertemplate": "%{text}<extra></extra>",
+            "name": "off the scale",
+            "mode": "markers",
+            "cliponaxis": False,
+            "marker": {"symbol": "x-thin-open", "size": 7, "color": colour("problem")},
+        }
+    ]
+
+
+def framing(*clouds: Trace) -> Framing:
+    """Ranges for the bulk of some traces' points."""
+    x_range, y_range = (padded_range(*(bulk(cloud[side]) for cloud in clouds)) for side in "xy")
+    if traces := off_scale(clouds, x_range, y_range):
+        return Framing(traces, {"range": x_range}, {"range": y_range})
+    return Framing([], {}, {})
