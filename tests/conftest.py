@@ -11,6 +11,8 @@ pytest_plugins = ["tests.browser_fixtures"]
 # Repeatable, and without deadlines: a kernel's first call includes its compilation.
 settings.register_profile("sbviz", deadline=None, derandomize=True, database=None, max_examples=50)
 settings.load_profile("sbviz")
+# `--hypothesis-profile=long` searches further, and elsewhere each time.
+settings.register_profile("long", settings(), derandomize=False, max_examples=1000)
 
 
 @pytest.fixture(autouse=True, scope="session")

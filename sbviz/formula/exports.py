@@ -17,6 +17,7 @@ CELL_CHARACTERS = 8192
 CELL_NESTING = 64
 """Excel's limits on one formula."""
 _LINE = 60
+_LITERAL = re.compile(r"[-+.e0-9]+")
 _SPREADSHEET_NAMES = {"log": "LN"}
 _PYTHON_WORDS = {*keyword.kwlist, "np"}
 _C_KEYWORDS = """auto break case char const continue default do double else enum extern float for
@@ -31,11 +32,15 @@ class TooLongError(InputError):
 
 def python_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: str) -> str:
     def operation(name: str, arguments: list[Text]) -> Text:
+        if name in BINDING and all(_LITERAL.fullmatch(part.text) for part in arguments):
+            # Python's own floats raise an error where numpy's become infinite.
+            arguments = [text.call("np.float64", arguments[:1]), arguments[1]]
         if name == "^":
             return Text("**".join(part.within(text.ATOM) for part in arguments), BINDING[name])
         return _infix(name, arguments) if name in BINDING else text.call(f"np.{name}", arguments)
 
     steps, result = _steps(tree, lambda column: f"x{column}", operation)
+    shape = "np.shape(columns[0])" if names else "len(X)"
     lines = [
         f"def {_identifier(function, _PYTHON_WORDS)}(X):",
         '    """X is a table or dictionary with named columns, or an array in the order below."""',
@@ -47,7 +52,7 @@ def python_source(tree: Tree, names: Sequence[str], used: Sequence[int], functio
         "        columns = np.asarray(X).reshape(len(X), len(names)).T",
         *(f"    x{column} = np.asarray(columns[{column}], dtype=float)" for column in used),
         *(f"    {variable} = {value}" for variable, value in steps),
-        f"    return {result}" if used else f"    return np.full(np.shape(columns[0]), {result})",
+        f"    return {result}" if used else f"    return np.full({shape}, {result})",
     ]
     return "import numpy as np\n\n\n" + "\n".join(lines) + "\n"
 

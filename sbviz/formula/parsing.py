@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import accumulate, islice
 
 from sbviz.errors import InputError, unknown_name
 from sbviz.formula.model import Formula
-from sbviz.formula.text import BINDING, NEGATION
+from sbviz.formula.text import BINDING, NEGATION, written
 from sbviz.formula.tokens import FormulaError, Token, mistake, quoted, tokens
 from sbviz.gp.folding import fold
 from sbviz.gp.functions import FUNCTIONS
@@ -17,10 +18,13 @@ __all__ = ["FormulaError", "parse", "power"]
 MAX_CHARACTERS = 500_000
 MAX_NODES = 10_000
 MAX_NESTING = 500
+MAX_TOKENS = 5 * MAX_NODES
+"""Enough to print any tree within the limit. Signs and brackets cost time, but need add no node."""
 
 _NUMBERS = {"pi": math.pi, "π": math.pi, "e": math.e}
 _SYNONYMS = {"ln": "log", "√": "sqrt"}
 _ARITIES = {function.name: function.arity for function in FUNCTIONS if function.name not in BINDING}
+_TOO_DEEP = f"Formulas may nest at most {MAX_NESTING} deep."
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*=(?!=)")
 
 
@@ -63,6 +67,12 @@ def power(base: Tree, exponent: Tree) -> Tree:
     return result
 
 
+def _printed_nesting(tree: Tree, n_inputs: int) -> int:
+    """Signs and powers that were typed in a row, as in `--x`, are printed in brackets."""
+    brackets = re.findall(r"[()]", written(tree, ["x"] * n_inputs))
+    return max(accumulate(1 if bracket == "(" else -1 for bracket in brackets), default=0)
+
+
 class _Parser:
     """Dijkstra's shunting yard, which needs no recursion however deep the formula is."""
 
@@ -80,13 +90,21 @@ class _Parser:
     def formula(self) -> Formula:
         assignment = _ASSIGNMENT.match(self.text)
         start = assignment.end() if assignment and assignment[1] not in self.columns else 0
+        words = list(islice(tokens(" " * start + self.text[start:]), MAX_TOKENS + 1))
+        if words[-1].kind != "end":
+            problem = f"A formula may have at most {MAX_TOKENS:,} numbers, names and signs."
+            raise self._mistake(problem, words[-1])
         wants_operand = True
-        for token in tokens(" " * start + self.text[start:]):
+        for token in words:
             wants_operand = self._operand(token) if wants_operand else self._operator(token)
-            if len(self.pending) > 3 * MAX_NESTING or len(self.brackets) > MAX_NESTING:
-                raise self._mistake(f"Formulas may nest at most {MAX_NESTING} deep.", token)
+            # Up to three operands wait at each bracket, as in `aq(a, b + c*`.
+            if len(self.brackets) > MAX_NESTING or len(self.operands) > 4 * MAX_NESTING:
+                raise self._mistake(_TOO_DEEP, token)
             self.previous = token
-        return Formula(self.operands[0], tuple(self.names))
+        tree = self.operands[0]
+        if len(tree) > MAX_NESTING and _printed_nesting(tree, len(self.names)) > MAX_NESTING:
+            raise self._mistake(_TOO_DEEP, words[0])
+        return Formula(tree, tuple(self.names))
 
     def _operand(self, token: Token) -> bool:
         """Read what may start a value, and say whether the value is still to come."""
@@ -167,7 +185,7 @@ class _Parser:
 
     def _push(self, tree: Tree, token: Token) -> None:
         self.operands.append(tree)
-        if sum(map(len, self.operands)) > MAX_NODES:
+        if len(tree) > MAX_NODES:
             raise self._mistake(f"A formula may have at most {MAX_NODES:,} nodes.", token)
 
     def _named(self, token: Token) -> Tree:

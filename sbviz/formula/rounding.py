@@ -5,9 +5,10 @@ from collections import deque
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sbviz.arrays import Floats
 from sbviz.formula.model import Formula
 from sbviz.gp.evaluation import evaluate
-from sbviz.gp.tree import CONSTANT, Floats, Tree
+from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.tables import input_matrix
 
 TOLERANCE = 1e-3
@@ -33,6 +34,7 @@ def checked_rows(formula: Formula, X: ArrayLike) -> Floats:
     return rows.take(np.unique([*sample, *rows.argmin(axis=0), *rows.argmax(axis=0)]), axis=0)
 
 
+@np.errstate(all="ignore")
 def short_constants(tree: Tree, rows: Floats) -> dict[float, float]:
     """What to write for each of the tree's constants."""
     exact = evaluate(tree, rows)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
 
+import numpy as np
 import sympy
 from sympy.core.parameters import distribute
 
 from sbviz.errors import InputError
 from sbviz.formula.parsing import power
-from sbviz.formula.tracing import translate
+from sbviz.formula.tracing import UFUNCS, translate
 from sbviz.gp.tree import Tree
 
 _OPERATORS = {
@@ -56,8 +57,13 @@ def _terms(name: str, arguments: list[list[sympy.Expr]]) -> list[sympy.Expr]:
 
 
 def _operation(name: str, arguments: list[sympy.Expr]) -> sympy.Expr:
+    if all(argument.is_number for argument in arguments):
+        # Exactly, exp(exp(exp(9))) would never be finished.
+        function: Callable[..., float] = UFUNCS.get(name) or getattr(np, name)
+        with np.errstate(all="ignore"):
+            return number(float(function(*map(_real, arguments))))
     if name in _OPERATORS:
-        return _OPERATORS[name](*arguments)
+        return _with_plain_factor(_OPERATORS[name](*arguments))
     offset, rest = arguments[0].as_coeff_Add()
     if name == "exp" and offset.is_Float and abs(offset) > _LARGE_EXPONENT:
         # sympy takes a float out of an exponent, and exp(t) alone could overflow.
@@ -65,12 +71,23 @@ def _operation(name: str, arguments: list[sympy.Expr]) -> sympy.Expr:
     return getattr(sympy, name)(*arguments)
 
 
+def _with_plain_factor(value: sympy.Expr) -> sympy.Expr:
+    """The factor becomes a float before repeated squares can double its digits without end."""
+    factor, rest = value.as_coeff_Mul()
+    is_long = factor.is_Rational and max(abs(factor.p), factor.q) > _LARGEST_INTEGER
+    return number(float(factor)) * rest if is_long or math.isinf(factor) else value
+
+
+def _real(value: sympy.Expr) -> float:
+    return float(value) if value.is_extended_real else math.nan
+
+
 def tree_of(value: sympy.Expr, leaves: Mapping[sympy.Expr, Tree]) -> Tree:
     """A tree that computes a sympy expression. What is not a real number becomes NaN."""
     if value in leaves:
         return leaves[value]
     if value.is_number:
-        return Tree.constant(float(value) if value.is_extended_real else math.nan)
+        return Tree.constant(_real(value))
     arguments = [tree_of(argument, leaves) for argument in value.args]
     if value.is_Pow:
         return power(*arguments)

@@ -1,5 +1,6 @@
 """A tree as the text that `parse` reads back into the same tree."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -51,7 +52,8 @@ def written(tree: Tree, names: Sequence[str], spec: str = "") -> str:
 
 def _node(function: Function, arguments: list[Text]) -> Text:
     first, last = arguments[0], arguments[-1]
-    if function.name == "square":
+    # "e^2" would be read back as exp(2).
+    if function.name == "square" and first != number(math.e):
         return infix("^", first, number(2))
     # "-2" would be read back as one constant, and "-(x + 1)" is how people write it.
     if function.name == "*" and first.text == "-1" and last.text[0] not in "-0123456789":

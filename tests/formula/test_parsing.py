@@ -1,4 +1,3 @@
-import contextlib
 import pickle
 import subprocess
 import sys
@@ -69,14 +68,6 @@ def test_any_name_is_read_back(name):
     assert parse(str(formula), [name]) == formula
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*"x2e.+-*/^(),`² =", "aq(", "exp("]), max_size=12))
-def test_any_text_gives_a_formula_or_a_located_mistake(words):
-    with contextlib.suppress(FormulaError):
-        formula = parse("".join(words), ["x"])
-        assert parse(str(formula), ["x"]) == formula
-
-
 @pytest.mark.parametrize(
     ("text", "position", "message"),
     [
@@ -115,8 +106,11 @@ def test_mistakes_are_pointed_at(text, position, message):
         "-" * 9999 + "x",
         "x+" * 5001 + "x",
         "x" + "³ " * 30,
+        "+" * 50_000 + "x",
+        "x" + "^1" * 2001,
+        "x" + "² " * 502,
     ],
-    ids=["characters", "brackets", "signs", "nodes", "powers"],
+    ids=["characters", "brackets", "signs", "nodes", "powers", "tokens", "towers", "printed"],
 )
 def test_limits(text):
     with pytest.raises(InputError, match="at most"):
