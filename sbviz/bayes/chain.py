@@ -6,6 +6,7 @@ Where `gp` is None numba drops the branches that use it, so GP leaves compile on
 import math
 from typing import NamedTuple
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.leaves import CONSTANT, LINEAR, variance_term
 from sbviz.bayes.moves import change, change_variable, grow, list_eligible, perturb, prune, swap
 from sbviz.bayes.nodes import (
@@ -24,10 +25,8 @@ from sbviz.bayes.nodes import (
     SWAP,
     TOO_LARGE,
     TOO_SMALL,
-    Floats,
-    Integers,
     Record,
-    Records,
+    Work,
     copy_subtree,
     plant,
     route,
@@ -54,22 +53,6 @@ _MOVES_PER_VARIANCE_STEP = 8
 _MOVES_PER_TAU2_STEP = 32
 
 
-class Work(NamedTuple):
-    """A chain's trees and its scratch space."""
-
-    tree: Records
-    proposal: Records
-    order: Integers
-    trial_order: Integers
-    tally: Integers
-    room: Integers
-    pieces: Records
-    merge_counts: Floats
-    stack: Integers
-    gram: Floats
-    stream: Stream
-
-
 class Output(NamedTuple):
     """The draws of a call, their trees one after another, and how often each move ended how."""
 
@@ -90,11 +73,10 @@ def _propose(move: Record, plan: Record, rows: Rows, work: Work) -> int:
         move["node"] = stack[below(stream, eligible)]
     move["top"] = tree[move["node"]]["parent"] if SWAP <= kind <= ROTATE else move["node"]
     if kind <= PRUNE:
-        ranks, order, tally = rows.ranks, work.order, work.tally
         if kind == GROW:
-            outcome = grow(tree, proposal, move, stream, ranks, order, tally, least)
+            outcome = grow(move, work, rows.ranks, least)
         else:
-            outcome = prune(tree, proposal, move, stream, ranks, order, tally, least)
+            outcome = prune(move, work, rows.ranks, least)
         if outcome == PROPOSED:
             eligible_back = list_eligible(proposal, GROW + PRUNE - kind, least, stack)
             odds = plan["log_prune_odds"] if kind == GROW else -plan["log_prune_odds"]
@@ -239,14 +221,12 @@ def run_chain(
             if plan["one_move"]:
                 return
             if gp is not None:
-                update_processes(
-                    tree, spare, state, plan, heat, stream, rows.design, order, gram, gp
-                )
+                update_processes(work, state, plan, heat, rows.design, gp)
             due = gp is not None or state["move"] % _MOVES_PER_VARIANCE_STEP == 0
             if due and plan["samples_variance"]:
                 update_variance_prior(tree, spare, state, plan, heat, stream)
             if plan["leaf"] == LINEAR and state["move"] % _MOVES_PER_TAU2_STEP == 0:
-                update_tau2(tree, spare, state, plan, heat, stream, rows, order, gram)
+                update_tau2(work, state, plan, heat, rows)
             if len(heats) > 1:
                 update_rung(state, plan["burn_in"], heats, tuning, stream)
             state["move"] += 1

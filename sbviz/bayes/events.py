@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sbviz.bayes.nodes import Floats, Integers, Records
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.tree import SplitTree
 
 

@@ -7,8 +7,9 @@ import math
 
 import numpy as np
 
-from sbviz.bayes.nodes import LEAF, Floats, Integers, Record, Records, plant
-from sbviz.compiling import kernel, step
+from sbviz.arrays import Floats, Integers
+from sbviz.bayes.nodes import Record
+from sbviz.compiling import step
 from sbviz.streams import scramble
 
 LEAVES = ("constant", "linear", "gp")
@@ -75,51 +76,20 @@ def factor_gram(leaf: Record, gram: Floats, tau2: float) -> None:
 
 
 @step
-def fit_linear(leaf: Record, design: Floats, order: Integers, gram: Floats, tau2: float) -> None:
+def fill_gram(gram: Floats, design: Floats, rows: Integers) -> None:
     """`design` holds a one, the inputs and the target of each row."""
     for i in range(len(gram)):
         for j in range(i + 1):
             gram[i, j] = 0.0
-    for row in order[leaf["first"] : leaf["last"]]:
+    for row in rows:
         values = design[row]
         for i in range(len(gram)):
             sums, value = gram[i], values[i]
             for j in range(i + 1):
                 sums[j] += value * values[j]
+
+
+@step
+def fit_linear(leaf: Record, design: Floats, order: Integers, gram: Floats, tau2: float) -> None:
+    fill_gram(gram, design, order[leaf["first"] : leaf["last"]])
     factor_gram(leaf, gram, tau2)
-
-
-@kernel
-def solve_leaves(
-    rules: Integers,
-    draws: Records,
-    ranks: Integers,
-    design: Floats,
-    tree: Records,
-    order: Integers,
-    gram: Floats,
-    coefficients: Floats,
-    fits: Floats,
-) -> None:
-    """For each leaf of each draw, give its rows and squares in `fits`, and its coefficients.
-
-    `coefficients[leaf, 0]` gets their mean. `coefficients[leaf, 1]` comes with standard normal
-    numbers, and gets a deviation from that mean for a leaf variance of 1.
-    """
-    start, count, last = 0, 0, len(gram) - 1
-    for draw in draws:
-        n_nodes = 2 * draw["leaves"] - 1
-        plant(tree, rules[start : start + n_nodes], ranks, order)
-        start += n_nodes
-        for leaf in tree[:n_nodes]:
-            if leaf["input"] != LEAF:
-                continue
-            fit_linear(leaf, design, order, gram, draw["tau2"])
-            fits[count, 0], fits[count, 1] = leaf["last"] - leaf["first"], leaf["squares"]
-            for i in range(last - 1, -1, -1):
-                coefficients[count, 0, i] = gram[last, i]
-                for solution in coefficients[count]:
-                    for j in range(i + 1, last):
-                        solution[i] -= gram[j, i] * solution[j]
-                    solution[i] /= gram[i, i]
-            count += 1

@@ -5,6 +5,7 @@ A choice that the MOVE record already holds is taken as given, which is how a us
 
 import math
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.nodes import (
     ANY,
     FRESH,
@@ -18,10 +19,8 @@ from sbviz.bayes.nodes import (
     SAME_ROWS,
     SKIPPED,
     SWAP,
-    Floats,
-    Integers,
     Record,
-    Records,
+    Work,
     copy_nodes,
     copy_subtree,
     finish_proposal,
@@ -80,20 +79,11 @@ def _valid_cuts(
 
 
 @step
-def grow(
-    tree: Records,
-    proposal: Records,
-    move: Record,
-    stream: Stream,
-    ranks: Integers,
-    order: Integers,
-    tally: Integers,
-    min_leaf: int,
-) -> int:
-    node = move["node"]
+def grow(move: Record, work: Work, ranks: Integers, min_leaf: int) -> int:
+    tree, proposal, stream, node = work.tree, work.proposal, work.stream, move["node"]
     if move["input"] == ANY:
         move["input"] = below(stream, len(ranks))
-    low, count = _valid_cuts(tree[node], ranks[move["input"]], order, tally, min_leaf)
+    low, count = _valid_cuts(tree[node], ranks[move["input"]], work.order, work.tally, min_leaf)
     if move["cut"] == ANY:
         if count <= 0:
             return NO_CUT
@@ -108,18 +98,10 @@ def grow(
 
 
 @step
-def prune(
-    tree: Records,
-    proposal: Records,
-    move: Record,
-    stream: Stream,
-    ranks: Integers,
-    order: Integers,
-    tally: Integers,
-    min_leaf: int,
-) -> int:
-    node = move["node"]
-    _, count = _valid_cuts(tree[node], ranks[tree[node]["input"]], order, tally, min_leaf)
+def prune(move: Record, work: Work, ranks: Integers, min_leaf: int) -> int:
+    tree, proposal, stream, node = work.tree, work.proposal, work.stream, move["node"]
+    column = ranks[tree[node]["input"]]
+    _, count = _valid_cuts(tree[node], column, work.order, work.tally, min_leaf)
     proposal[node] = tree[node + 1 + (uniform(stream) < 0.5)]
     finish_proposal(tree, node, proposal, node + 1)
     move["rule_choice"] = -math.log(len(ranks) * count)

@@ -5,16 +5,16 @@ parent. The rows of a node are a slice too, of an array that lists the rows leaf
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sbviz.arrays import Floats as Floats
+from sbviz.arrays import Integers as Integers
+from sbviz.arrays import Records
 from sbviz.compiling import step
+from sbviz.streams import Stream
 
-Floats = NDArray[np.float64]
-Integers = NDArray[Any]
-Records = NDArray[Any]
 Record = Any
 
 wide = cast(Callable[[Any], int], np.int64)
@@ -88,6 +88,22 @@ DRAW = record_type("move rung leaves height", "a g tau2 log_likelihood log_shape
 """The state of a chain after `move` moves, apart from its tree."""
 
 
+class Work(NamedTuple):
+    """A chain's trees and its scratch space."""
+
+    tree: Records
+    proposal: Records
+    order: Integers
+    trial_order: Integers
+    tally: Integers
+    room: Integers
+    pieces: Records
+    merge_counts: Floats
+    stack: Integers
+    gram: Floats
+    stream: Stream
+
+
 @step
 def right_child(tree: Records, node: int) -> int:
     return int(node + 1 + tree[node + 1]["size"])
@@ -136,20 +152,26 @@ def finish_proposal(tree: Records, top: int, proposal: Records, end: int) -> Non
 
 
 @step
+def partition(order: Integers, first: int, last: int, column: Records, cut: float) -> int:
+    """Put first the rows whose value is at most `cut`, and return where the others start."""
+    # Unsigned places spare the checks for negative indices, and the loop has no branch.
+    middle = np.uint64(first)
+    for place in range(middle, np.uint64(last)):
+        row = order[place]
+        order[place] = order[middle]
+        order[middle] = row
+        middle += np.uint64(column[row] <= cut)
+    return wide(middle)
+
+
+@step
 def route(tree: Records, top: int, ranks: Integers, order: Integers, min_leaf: int) -> bool:
     """Sort the rows of a subtree into its leaves. Stop with False if one gets too few."""
     for index in range(top, top + tree[top]["size"]):
         node = tree[index]
         if node["input"] == LEAF:
             continue
-        column, cut = ranks[node["input"]], node["cut"]
-        # Unsigned places spare the checks for negative indices, and the loop has no branch.
-        middle = np.uint64(node["first"])
-        for place in range(middle, np.uint64(node["last"])):
-            row = order[place]
-            order[place] = order[middle]
-            order[middle] = row
-            middle += np.uint64(column[row] <= cut)
+        middle = partition(order, node["first"], node["last"], ranks[node["input"]], node["cut"])
         left, right = tree[index + 1], tree[right_child(tree, index)]
         left["first"], right["last"] = node["first"], node["last"]
         left["last"] = right["first"] = middle

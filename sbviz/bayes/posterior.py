@@ -7,23 +7,26 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from scipy import linalg
-from scipy.spatial.distance import cdist
-from scipy.special import chdtri, logsumexp, ndtri
+from scipy.special import logsumexp, ndtri
 
-from sbviz.bayes.checks import number_between
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.events import Draws
-from sbviz.bayes.leaves import solve_leaves
-from sbviz.bayes.nodes import LEAF, NODE, Floats, Integers
+from sbviz.bayes.forest import Cells, Forest, enter
+from sbviz.bayes.kriging import Kriging
+from sbviz.bayes.leaves import factor_gram, fill_gram
+from sbviz.bayes.nodes import LEAF, record_type
 from sbviz.bayes.problem import Problem, Scaling
-from sbviz.bayes.processes import LEAST_NUGGET, NUGGET, TAU2
 from sbviz.bayes.sampler import one_blas_thread
-from sbviz.bayes.tree import Forest
 from sbviz.bayes.weights import resampled, thinned
+from sbviz.checks import number_between
+from sbviz.compiling import kernel
 from sbviz.errors import unknown_name
+from sbviz.memory import require_memory
 
 INTERVALS = ("mean", "observation")
 _QUANTILE_SAMPLES = 2000
+_ROWS_PER_MEAN = 8192
+_FIT = record_type("rows", "tau2 squares log_det")
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -33,6 +36,10 @@ class Normals(NamedTuple):
     centre: Floats
     spread: Floats
     noise: Floats
+
+
+def _blocks(n_rows: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, n_rows, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,21 +53,16 @@ class Posterior(ABC):
     block_rows: ClassVar[int] = 256
 
     @abstractmethod
-    def _means(self, X: Floats) -> Floats:
-        """For each draw and row, on the scaled target."""
+    def _mean(self, X: Floats) -> Floats:
+        """For each row, on the scaled target."""
 
     @abstractmethod
     def _normals(self, X: Floats) -> Normals: ...
 
-    def _blocks(self, n_rows: int) -> Iterator[slice]:
-        return (
-            slice(start, start + self.block_rows) for start in range(0, n_rows, self.block_rows)
-        )
-
     def mean(self, X: Floats) -> Floats:
         means = np.empty(len(X))
-        for block in self._blocks(len(X)):
-            means[block] = np.einsum("d,dr->r", self.weights, self._means(X[block]))
+        for block in _blocks(len(X), _ROWS_PER_MEAN):
+            means[block] = self._mean(X[block])
         return self.scaling.centre + self.scaling.spread * means
 
     def interval(self, X: Floats, level: float = 0.9, of: str = "observation") -> Floats:
@@ -71,17 +73,20 @@ class Posterior(ABC):
         picks, ends = resampled(self.weights, _QUANTILE_SAMPLES), np.empty((len(X), 2))
         # Evenly spread normal numbers give steadier quantiles than random ones.
         deviates = ndtri((0.5 + _GOLDEN * np.arange(_QUANTILE_SAMPLES)) % 1)
-        for block in self._blocks(len(X)):
-            centre, spread, noise = self._normals(X[block])
+        shares, ranks = np.modf(np.array([tail, 1 - tail]) * (_QUANTILE_SAMPLES - 1))
+        for block in _blocks(len(X), self.block_rows):
+            centre, spread, noise = (part[picks] for part in self._normals(X[block]))
             deviation = spread if of == "mean" else np.sqrt(spread**2 + noise**2)
-            samples = np.ascontiguousarray(centre[picks].T + deviation[picks].T * deviates)
-            ends[block] = np.quantile(np.sort(samples), [tail, 1 - tail], axis=1).T
+            samples = np.ascontiguousarray((centre + deviation * deviates[:, None]).T)
+            samples.sort()
+            below, above = samples[:, ranks.astype(int)], samples[:, ranks.astype(int) + 1]
+            ends[block] = below + shares * (above - below)
         return self.scaling.centre + self.scaling.spread * ends
 
     def log_density(self, X: Floats, y: Floats) -> Floats:
         """Of each new observation, in the units of y."""
         logs, scaled = np.empty(len(X)), self.scaling.target(y)
-        for block in self._blocks(len(X)):
+        for block in _blocks(len(X), self.block_rows):
             centre, spread, noise = self._normals(X[block])
             variance = spread**2 + noise**2
             each = -((scaled[block] - centre) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
@@ -97,18 +102,19 @@ class LinearPosterior(Posterior):
     sampled_coefficients: Floats
     sampled_noise: Floats
 
-    def _values(self, X: Floats, leaves: Integers, coefficients: Floats) -> Floats:
-        values: Floats = coefficients[:, 0][leaves]
-        for column, factors in enumerate(self.scaling.basis(X, self.leaf).T[1:], 1):
-            values += coefficients[:, column][leaves] * factors
-        return values
+    @cached_property
+    def _by_cell(self) -> Floats:
+        return self.forest.by_cell(self.weights[self.forest.trees, None] * self.coefficients)
 
-    def _means(self, X: Floats) -> Floats:
-        return self._values(X, self.forest.leaves_of(X), self.coefficients)
+    def _mean(self, X: Floats) -> Floats:
+        coefficients = self.forest.totals(X, self._by_cell)
+        return np.asarray((coefficients * self.scaling.basis(X, self.leaf)).sum(axis=1))
 
     def _normals(self, X: Floats) -> Normals:
-        leaves = self.forest.leaves_of(X)
-        centre = self._values(X, leaves, self.sampled_coefficients)
+        leaves, coefficients = self.forest.leaves_of(X), self.sampled_coefficients
+        centre = coefficients[:, 0][leaves]
+        for column, factors in enumerate(self.scaling.basis(X, self.leaf).T[1:], 1):
+            centre += coefficients[:, column][leaves] * factors
         return Normals(centre, np.zeros((len(centre), 1)), self.sampled_noise[leaves])
 
 
@@ -129,38 +135,64 @@ class ProcessPosterior(Posterior):
         basis = self.scaling.basis(self.X, self.leaf)
         return self.forest.leaves_of(self.X), basis, self.scaling.target(self.y)
 
-    def _means(self, X: Floats) -> Floats:
-        return self._normals(X).centre
+    def _leaves(self, X: Floats) -> Iterator[tuple[int, Integers, Kriging]]:
+        """Each leaf that some rows of X reach: its draw, those rows, and its process."""
+        known, basis, y = self._training
+        for draw, leaves in enumerate(self.forest.leaves_of(X)):
+            for leaf in np.unique(leaves):
+                old, parameters = known[draw] == leaf, self.parameters[leaf]
+                process = Kriging(basis[old], y[old], parameters, self.variance_priors[leaf])
+                yield draw, np.flatnonzero(leaves == leaf), process
+
+    def _mean(self, X: Floats) -> Floats:
+        mean, basis = np.zeros(len(X)), self.scaling.basis(X, self.leaf)
+        with one_blas_thread(self.leaf):
+            for draw, rows, process in self._leaves(X):
+                mean[rows] += self.weights[draw] * process.mean(basis[rows])
+        return mean
 
     def _normals(self, X: Floats) -> Normals:
-        (known, known_basis, y), basis = self._training, self.scaling.basis(X, self.leaf)
-        normals = np.empty((3, len(known), len(X)))
+        normals, basis = np.empty((3, len(self.weights), len(X))), self.scaling.basis(X, self.leaf)
         with one_blas_thread(self.leaf):
-            for draw, leaves in enumerate(self.forest.leaves_of(X)):
-                for leaf in np.unique(leaves):
-                    old, new = known[draw] == leaf, leaves == leaf
-                    normals[:, draw, new] = self._krige(leaf, known_basis[old], y[old], basis[new])
+            for draw, rows, process in self._leaves(X):
+                normals[:, draw, rows] = process.normals(basis[rows])
         return Normals(*normals)
 
-    def _krige(self, leaf: int, known: Floats, y: Floats, new: Floats) -> Floats:
-        parameters, (a, g, uniform) = self.parameters[leaf], self.variance_priors[leaf]
-        nugget, scales = LEAST_NUGGET + parameters[NUGGET], np.sqrt(parameters[:NUGGET])
-        points = np.vstack([known, new])[:, 1:] / scales
-        # Capping the distances keeps subnormal numbers, which are slow, out of the factor.
-        correlations = np.exp(-np.minimum(cdist(points[: len(y)], points, "sqeuclidean"), 40))
-        factor = linalg.cholesky(correlations[:, : len(y)] + nugget * np.eye(len(y)), lower=True)
-        sides = np.column_stack([y, known, correlations[:, len(y) :]])
-        whitened = linalg.solve_triangular(factor, sides, lower=True, check_finite=False)
-        target, basis, links = np.split(whitened, [1, 1 + known.shape[1]], axis=1)
-        precision = basis.T @ basis + np.eye(known.shape[1]) / parameters[TAU2]
-        coefficients = np.linalg.solve(precision, basis.T @ target[:, 0])
-        residuals, unexplained = target[:, 0] - basis @ coefficients, new.T - basis.T @ links
-        squares = residuals @ residuals + coefficients @ coefficients / parameters[TAU2]
-        variance = (g + squares) / chdtri(a + len(y), uniform)
-        from_trend = (unexplained * np.linalg.solve(precision, unexplained)).sum(axis=0)
-        spread = np.sqrt(variance * (np.maximum(1 - (links**2).sum(axis=0), 0) + from_trend))
-        noise = np.full(len(new), np.sqrt(variance * nugget))
-        return np.array([new @ coefficients + residuals @ links, spread, noise])
+
+@kernel
+def _solve_leaves(
+    cells: Cells,
+    columns: Floats,
+    order: Integers,
+    ends: Integers,
+    design: Floats,
+    grams: Floats,
+    coefficients: Floats,
+    fits: Records,
+) -> None:
+    """For each leaf of each draw, complete its record in `fits`, and give its coefficients.
+
+    `coefficients[leaf, 0]` gets their mean. `coefficients[leaf, 1]` comes with standard normal
+    numbers, and gets a deviation from that mean for a leaf variance of 1.
+    """
+    gram, factor, target = grams[0], grams[1], design.shape[1] - 1
+    for cell in cells.visits:
+        first, last = enter(cell, cells.splits, columns, order, ends)
+        leaves = cells.leaves[cells.starts[cell] : cells.starts[cell + 1]]
+        if len(leaves):
+            fill_gram(gram, design, order[first:last])
+        for leaf in leaves:
+            for i in range(len(gram)):
+                for j in range(i + 1):
+                    factor[i, j] = gram[i, j]
+            fits[leaf]["rows"] = last - first
+            factor_gram(fits[leaf], factor, fits[leaf]["tau2"])
+            for i in range(target - 1, -1, -1):
+                coefficients[leaf, 0, i] = factor[target, i]
+                for solution in coefficients[leaf]:
+                    for j in range(i + 1, target):
+                        solution[i] -= factor[j, i] * solution[j]
+                    solution[i] /= factor[i, i]
 
 
 def posterior_of(
@@ -180,18 +212,13 @@ def posterior_of(
         return ProcessPosterior(*shared, problem.X, problem.y, parameters, priors)
 
     width = problem.rows.design.shape[1]
-    solved, fits = random.normal(size=(len(a), 2, width - 1)), np.empty((len(a), 2))
-    solve_leaves(
-        draws.rules,
-        draws.states,
-        problem.rows.ranks,
-        problem.rows.design,
-        np.zeros(draws.sizes.max(), NODE),
-        np.zeros(n_rows, np.uint32),
-        np.zeros((width, width)),
-        solved,
-        fits,
-    )
-    noise = np.sqrt((g + fits[:, 1]) / random.chisquare(a + fits[:, 0] - (leaf == "constant")))
+    advice = "Lower draws, raise min_leaf or use fewer inputs."
+    require_memory(48 * len(a) * width, f"A model of {len(a):,} drawn leaves", advice)
+    solved, fits = random.normal(size=(len(a), 2, width - 1)), np.empty(len(a), _FIT)
+    fits["tau2"] = draws.states["tau2"][forest.trees]
+    grams = np.zeros((2, width, width))
+    _solve_leaves(*forest.walk(problem.X), problem.rows.design, grams, solved, fits)
+    freedom = a + fits["rows"] - (leaf == "constant")
+    noise = np.sqrt((g + fits["squares"]) / random.chisquare(freedom))
     means = solved[:, 0].copy()
     return LinearPosterior(*shared, means, means + noise[:, None] * solved[:, 1], noise)

@@ -10,10 +10,11 @@ import numpy as np
 from scipy import optimize
 from scipy.special import gammaln, xlog1py, xlogy
 
-from sbviz.bayes.checks import number_between
-from sbviz.bayes.nodes import LEAF, Floats, Integers
+from sbviz.arrays import Floats, Integers
+from sbviz.bayes.nodes import LEAF
 from sbviz.bayes.target import ShapeTables
 from sbviz.bayes.tree import SplitTree
+from sbviz.checks import number_between
 from sbviz.errors import InputError, unknown_name
 
 MAX_LEAVES = 1024

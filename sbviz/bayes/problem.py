@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from sbviz.bayes.nodes import LEAF, Floats, Integers
+from sbviz.arrays import Floats, Integers
+from sbviz.bayes.nodes import LEAF
 from sbviz.bayes.target import Rows
 from sbviz.bayes.tree import SplitTree
 from sbviz.errors import InputError
+from sbviz.memory import require_memory
 
 MAX_INPUTS = {"constant": 2000, "linear": 200, "gp": 200}
 MAX_GP_ROWS = 2000
@@ -50,6 +53,10 @@ class Problem:
                 f"With gp leaves the limit is {MAX_GP_ROWS:,} rows, but there are {len(y):,}: "
                 "their cost grows with the cube of the rows. Use a sample, or linear leaves."
             )
+        # Per cell: its rank, two lists of distinct values, a centred rank and the design.
+        needed = len(y) * (X.shape[1] * (28 if leaf == "constant" else 44) + 100)
+        what = f"A Bayesian tree on {len(y):,} rows of {X.shape[1]:,} inputs"
+        require_memory(needed, what, "Use a sample of the rows, or fewer inputs.")
         with np.errstate(over="ignore", invalid="ignore"):
             spread, widths = float(np.ptp(y)), np.ptp(X, axis=0)
             centre = float(y.mean() if spread else y[0])
@@ -62,7 +69,7 @@ class Problem:
     @cached_property
     def rows(self) -> Rows:
         columns = zip(self.values, self.X.T, strict=True)
-        ranks = np.array([np.searchsorted(*column) for column in columns], np.uint32)
+        ranks: Any = np.array([np.searchsorted(*column) for column in columns], np.uint32)
         n_cuts, y = np.array([len(values) for values in self.values]), self.scaling.target(self.y)
         design = np.ascontiguousarray(np.column_stack([self.scaling.basis(self.X, self.leaf), y]))
         return Rows(ranks, n_cuts, -np.log(len(n_cuts) * n_cuts), _correlations(ranks), y, design)

@@ -8,8 +8,9 @@ import numba
 import numpy as np
 from numba.extending import get_cython_function_address
 
+from sbviz.arrays import Floats, Integers
 from sbviz.bayes.leaves import factor_gram
-from sbviz.bayes.nodes import Floats, Integers, Record
+from sbviz.bayes.nodes import Record
 from sbviz.compiling import step
 from sbviz.streams import Stream, uniform
 
@@ -19,7 +20,7 @@ LEAST_NUGGET = 1e-6
 """Added to each nugget, so that tied rows leave the correlation matrix positive definite."""
 TAU2_LIMITS = (1e-2, 1e4)
 
-_FARTHEST = 40.0
+FARTHEST = 40.0
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
 
 
@@ -60,7 +61,7 @@ def new_processes(n_rows: int, n_inputs: int, n_nodes: int) -> Processes:
 @step
 def _decay(distance: float) -> float:
     """exp(-distance) to 13 digits, in arithmetic that runs on vectors. It never gets subnormal."""
-    small, value = -min(distance, _FARTHEST) / 256, 0.0
+    small, value = -min(distance, FARTHEST) / 256, 0.0
     for coefficient in _TAYLOR:
         value = value * small + coefficient
     for _ in range(8):

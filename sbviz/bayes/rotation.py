@@ -6,16 +6,14 @@ by a, and then merges the two left parts along b, and the two right parts likewi
 
 import math
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.nodes import (
     LEAF,
     NO_WAY_BACK,
     PROPOSED,
     SAME_ROWS,
     SKIPPED,
-    Floats,
-    Integers,
     Record,
-    Records,
     copy_nodes,
     copy_subtree,
     count_sizes,

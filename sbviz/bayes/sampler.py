@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from sbviz.arrays import Integers, Records
 from sbviz.bayes import nodes
-from sbviz.bayes.chain import Output, Work, run_chain
+from sbviz.bayes.chain import Output, run_chain
 from sbviz.bayes.events import Draws, Move, Rotation, State, Stretch, Terms
 from sbviz.bayes.leaves import LEAVES
-from sbviz.bayes.nodes import ANY, DRAW, KINDS, LEAF, MOVE, NODE, OUTCOMES, Integers, Records
+from sbviz.bayes.nodes import ANY, DRAW, KINDS, LEAF, MOVE, NODE, OUTCOMES, Work
 from sbviz.bayes.priors import MAX_LEAVES
 from sbviz.bayes.problem import Problem
 from sbviz.bayes.processes import new_processes

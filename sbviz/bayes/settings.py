@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sbviz.bayes.checks import number_between
+from sbviz.arrays import Floats
 from sbviz.bayes.leaves import LEAVES
-from sbviz.bayes.nodes import KINDS, Floats
+from sbviz.bayes.nodes import KINDS
 from sbviz.bayes.priors import as_prior
-from sbviz.budget import positive_number, whole_number
+from sbviz.budget import positive_number, switch, whole_number
+from sbviz.checks import number_between
 from sbviz.errors import InputError, unknown_name
 
 MIXES: dict[str, dict[str, float]] = {
@@ -58,8 +59,6 @@ class Settings:
     def __post_init__(self) -> None:
         if not isinstance(self.leaf, str) or self.leaf not in LEAVES:
             raise unknown_name("leaf", self.leaf, LEAVES)
-        if self.tempering not in (True, False):
-            raise InputError(f"tempering must be True or False, not {self.tempering!r}.")
         chains = whole_number("chains", self.chains, 1, MAX_REPETITIONS)
         restarts = whole_number("restarts", self.restarts, 1, MAX_REPETITIONS // chains)
         checked = {
@@ -70,7 +69,7 @@ class Settings:
             "restarts": restarts,
             "burn_in": number_between("burn_in", self.burn_in, 0, 0.9),
             "draws": whole_number("draws", self.draws, chains * restarts, 10**6),
-            "tempering": bool(self.tempering),
+            "tempering": switch("tempering", self.tempering),
             "rungs": whole_number("rungs", self.rungs, 2, 200),
             "hottest": number_between("hottest", self.hottest, 0.01, 0.99),
             "variance_prior": _variance_prior(self.variance_prior),

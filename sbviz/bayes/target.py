@@ -7,6 +7,7 @@ samples h^k times the rule prior and the priors of all parameters.
 import math
 from typing import NamedTuple
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.leaves import (
     CONSTANT,
     fit_constant,
@@ -14,16 +15,7 @@ from sbviz.bayes.leaves import (
     hash_rows,
     log_marginal,
 )
-from sbviz.bayes.nodes import (
-    FRESH,
-    LEAF,
-    SAME_ROWS,
-    Floats,
-    Integers,
-    Record,
-    Records,
-    record_type,
-)
+from sbviz.bayes.nodes import FRESH, LEAF, SAME_ROWS, Record, record_type
 from sbviz.bayes.processes import Processes, copy_parameters, draw_parameters, fit_process
 from sbviz.compiling import step
 from sbviz.streams import Stream

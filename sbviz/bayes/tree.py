@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sbviz.bayes.nodes import LEAF, Floats, Integers
-from sbviz.compiling import kernel
+from sbviz.arrays import Floats, Integers
+from sbviz.bayes.nodes import LEAF
 
 
 def is_forest(inputs: Integers, sizes: Integers) -> bool:
@@ -93,44 +93,3 @@ class SplitTree:
                 edge = np.clip(self.thresholds[node], *cells[node, :, column])
                 cells[left, 1, column] = cells[right, 0, column] = edge
         return cells
-
-
-@kernel
-def _descend(
-    X: Floats, sizes: Integers, inputs: Integers, thresholds: Floats, ahead: Integers, out: Integers
-) -> None:
-    root = leaves = 0
-    for tree in range(len(sizes)):
-        # Row 0 of `ahead` gets where each subtree ends; row 1, a right child or a leaf's number.
-        last = root + sizes[tree]
-        for node in range(last - 1, root - 1, -1):
-            split = inputs[node] != LEAF
-            ahead[0, node] = ahead[0, ahead[0, node + 1]] if split else node + 1
-        for node in range(root, last):
-            ahead[1, node] = leaves if inputs[node] == LEAF else ahead[0, node + 1]
-            leaves += inputs[node] == LEAF
-        for row in range(len(X)):
-            node = root
-            while inputs[node] != LEAF:
-                node = node + 1 if X[row, inputs[node]] <= thresholds[node] else ahead[1, node]
-            out[tree, row] = ahead[1, node]
-        root = last
-
-
-@dataclass(frozen=True, eq=False)
-class Forest:
-    """Trees whose nodes lie one after another. Their leaves are numbered in that order."""
-
-    sizes: Integers
-    inputs: Integers
-    thresholds: Floats
-
-    def leaves_of(self, X: Floats) -> Integers:
-        """The leaf in which each row ends, for each tree."""
-        leaves = np.empty((len(self.sizes), len(X)), np.int64)
-        ahead = np.empty((2, len(self.inputs)), np.int64)
-        # Copies are always writable and in C order, so one compiled form serves all callers.
-        _descend(
-            X.copy(), self.sizes.copy(), self.inputs.copy(), self.thresholds.copy(), ahead, leaves
-        )
-        return leaves

@@ -2,8 +2,9 @@
 
 import math
 
+from sbviz.arrays import Floats, Records
 from sbviz.bayes.leaves import LINEAR, PROCESS, log_marginal, variance_term
-from sbviz.bayes.nodes import LEAF, Floats, Integers, Record, Records, copy_subtree, wide
+from sbviz.bayes.nodes import LEAF, Record, Work, copy_subtree, wide
 from sbviz.bayes.processes import (
     Processes,
     copy_parameters,
@@ -52,24 +53,15 @@ def update_variance_prior(
 
 
 @step
-def update_tau2(
-    tree: Records,
-    spare: Records,
-    state: Record,
-    plan: Record,
-    heat: float,
-    stream: Stream,
-    rows: Rows,
-    order: Integers,
-    gram: Floats,
-) -> None:
+def update_tau2(work: Work, state: Record, plan: Record, heat: float, rows: Rows) -> None:
     """Step in the log of the linear leaves' shared tau2, whose prior is uniform on that scale."""
+    tree, spare, stream = work.tree, work.proposal, work.stream
     root, kind = wide(0), wide(LINEAR)
     tau2 = state["tau2"] * math.exp(6 * uniform(stream) * (uniform(stream) - 0.5))
     if not LINEAR_TAU2_LIMITS[0] <= tau2 <= LINEAR_TAU2_LIMITS[1]:
         return
     copy_subtree(tree, root, spare, root)
-    fit_all(spare, kind, rows, order, gram, tau2, None)
+    fit_all(spare, kind, rows, work.order, work.gram, tau2, None)
     likelihood = score_leaves(spare, root, kind, state["a"], state["g"], plan["variance_term"])
     if _accepts(heat * (likelihood - state["log_likelihood"]), stream):
         copy_subtree(spare, root, tree, root)
@@ -78,18 +70,10 @@ def update_tau2(
 
 @step
 def update_processes(
-    tree: Records,
-    spare: Records,
-    state: Record,
-    plan: Record,
-    heat: float,
-    stream: Stream,
-    design: Floats,
-    order: Integers,
-    gram: Floats,
-    gp: Processes,
+    work: Work, state: Record, plan: Record, heat: float, design: Floats, gp: Processes
 ) -> None:
     """Two steps in every leaf: one for its ranges, and one for its nugget and tau2."""
+    tree, spare, stream = work.tree, work.proposal, work.stream
     trial, leaf = gp.proposed[0], spare[0]
     for turn in range(2 * tree[0]["size"]):
         index = turn >> 1
@@ -99,7 +83,7 @@ def update_processes(
         nudge_parameters(trial, turn & 1 == 0, stream)
         prior = log_parameter_prior(trial) - log_parameter_prior(gp.parameters[index])
         spare[0] = tree[index]
-        fit_process(leaf, trial, design, order, gram, gp)
+        fit_process(leaf, trial, design, work.order, work.gram, gp)
         marginal = log_marginal(leaf, wide(PROCESS), state["a"], state["g"], plan["variance_term"])
         gain = marginal - leaf["log_marginal"]
         if _accepts(heat * gain + prior, stream):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sbviz.bayes.nodes import Floats, Integers, Records
+from sbviz.arrays import Floats, Integers, Records
 
 _LEAST_EFFECTIVE_SHARE = 0.2
 _LEAST_EFFECTIVE_DRAWS = 20

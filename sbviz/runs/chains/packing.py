@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sbviz.arrays import Integers
 from sbviz.bayes.events import Draws, Stretch
+from sbviz.bayes.forest import Forest
 from sbviz.bayes.leaves import LEAVES
-from sbviz.bayes.nodes import DRAW, KINDS, LEAF, OUTCOMES, Integers
+from sbviz.bayes.nodes import DRAW, KINDS, LEAF, OUTCOMES
 from sbviz.bayes.posterior import LinearPosterior, Posterior, ProcessPosterior
 from sbviz.bayes.problem import Scaling
 from sbviz.bayes.sampler import Sampler
 from sbviz.bayes.settings import Settings
-from sbviz.bayes.tree import Forest, SplitTree, is_forest
+from sbviz.bayes.tree import SplitTree, is_forest
 from sbviz.runs.chains.summaries import FittedTree, Summary
 from sbviz.runs.packing import Arrays, pack_data, require
 from sbviz.tables import Data
@@ -97,7 +99,7 @@ def pack_summary(summary: Summary) -> Packed:
     own = {field.name: getattr(posterior, field.name) for field in fields(posterior)}
     return description, {
         **{name: part for name, part in own.items() if isinstance(part, np.ndarray)},
-        **vars(posterior.forest),
+        **{field.name: getattr(posterior.forest, field.name) for field in fields(Forest)},
         **{f"trace_{name}": column.to_numpy() for name, column in summary.trace.items()},
         "input_ranges": np.array([scaling.low, scaling.high]),
         "target_scaling": np.array([scaling.centre, scaling.spread]),

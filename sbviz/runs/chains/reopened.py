@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from sbviz.bayes.checks import number_between
+from sbviz.arrays import Integers
 from sbviz.bayes.events import Move
 from sbviz.bayes.moves import is_eligible
-from sbviz.bayes.nodes import ANY, KINDS, Integers
+from sbviz.bayes.nodes import ANY, KINDS
 from sbviz.bayes.tree import SplitTree
 from sbviz.budget import whole_number
+from sbviz.checks import number_between
 from sbviz.errors import InputError, unknown_name
 from sbviz.runs.chains.summaries import FittedTree
 

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sbviz.arrays import Integers
 from sbviz.bayes.events import Draws, State, Stretch
-from sbviz.bayes.nodes import ANY, KINDS, OUTCOMES, Integers
+from sbviz.bayes.nodes import ANY, KINDS, OUTCOMES
 from sbviz.bayes.posterior import Posterior, posterior_of
 from sbviz.bayes.problem import Problem
 from sbviz.bayes.sampler import Sampler, one_blas_thread, sample
@@ -20,11 +21,14 @@ from sbviz.bayes.weights import importance_weights
 from sbviz.budget import thread_count, whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.gp.problem import nmse
+from sbviz.memory import require_memory
 from sbviz.runs.chains import packing, summaries
 from sbviz.runs.chains.reopened import ReopenedMove
 from sbviz.runs.chains.summaries import FittedTree, Summary
 from sbviz.runs.packing import unpack_data
 from sbviz.tables import Data
+
+_COPIES_OF_DRAWS = 6
 
 
 class ChainRun:
@@ -61,6 +65,14 @@ class ChainRun:
                     if number == len(self.events):
                         self.events.append(event)
                 yield event
+                self._require_room(event.draws)
+
+    def _require_room(self, latest: Draws) -> None:
+        """The size of the trees is known only now. Summing up the run copies its draws."""
+        per_draw = sum(part.nbytes for part in (latest.states, latest.rules, latest.parameters))
+        count = min(self.settings.draws, self.total_moves)
+        needed = _COPIES_OF_DRAWS * count * per_draw / len(latest)
+        require_memory(needed, f"Keeping {count:,} draws of these trees", "Lower draws.")
 
     def finish(self) -> "ChainRun":
         """Make all the moves that remain."""

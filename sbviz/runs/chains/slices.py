@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbviz.bayes.nodes import LEAF, Floats, Integers
+from sbviz.arrays import Floats, Integers
+from sbviz.bayes.nodes import LEAF
 from sbviz.bayes.posterior import Posterior
 from sbviz.bayes.tree import SplitTree
 from sbviz.runs.chains.summaries import FittedTree

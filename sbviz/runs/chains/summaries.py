@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sbviz.bayes.nodes import ACCEPTED, KINDS, LEAF, SKIPPED, Floats, Integers
+from sbviz.arrays import Floats, Integers
+from sbviz.bayes.nodes import ACCEPTED, KINDS, LEAF, SKIPPED
 from sbviz.bayes.posterior import Posterior
 from sbviz.bayes.tree import SplitTree
 from sbviz.bayes.weights import effective_draws

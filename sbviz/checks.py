@@ -1,4 +1,4 @@
-"""A check for the parameters of priors and of the sampler."""
+"""Checks of users' parameters."""
 
 from numbers import Real
 
