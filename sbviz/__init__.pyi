@@ -26,6 +26,7 @@ from .storage import save as save
 from .study.comparing import compare as compare
 from .study.store import load_study as load_study
 from .tables import Data as Data
+from .tables import TableWarning as TableWarning
 from .tables import load_dataset as load_dataset
 from .tables import read_table as read_table
 from .widgets.bayes.live import explore_chains as explore_chains
