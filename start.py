@@ -18,7 +18,10 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST_PYTHON = (3, 11)
 # For each command: what it installs, and what it runs.
-COMMANDS = {"lab": (".", ["sbviz", "lab"]), "test": (".[test]", ["pytest"])}
+COMMANDS = {
+    "lab": (".", ["sbviz", "lab"]),
+    "test": (".[test]", ["pytest", "--numprocesses=logical", "--maxprocesses=4"]),
+}
 
 
 def install(command: str, requirement: str) -> None:
@@ -27,11 +30,12 @@ def install(command: str, requirement: str) -> None:
     wanted = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()
     if PYTHON.exists() and receipt.exists() and receipt.read_bytes() == wanted:
         return
-    print(f"Installing sbviz in {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
+    print(f"Installing sbviz in {ENVIRONMENT}. The first time takes a minute or two.", flush=True)
     # The machine's own pip fills the environment: Debian's Python cannot give it a pip.
     venv.create(ENVIRONMENT, symlinks=os.name != "nt")
     pip = [sys.executable, "-m", "pip", "--python", PYTHON, "--disable-pip-version-check"]
-    if subprocess.call([*pip, "install", "--editable", requirement], cwd=ROOT):
+    # Most installed modules are never imported, so they are compiled only when they are.
+    if subprocess.call([*pip, "install", "--no-compile", "--editable", requirement], cwd=ROOT):
         sys.exit("The installation failed: see above. It needs a network and pip 22.3 or newer.")
     receipt.write_bytes(wanted)
 

@@ -1,5 +1,9 @@
-"""Use the installed wheel as a user would. Run by .ci/run in a folder outside the checkout."""
+"""Use the installed wheel as a user would. Run by .ci/run in a folder outside the checkout.
 
+The environment must be read-only, and XDG_CACHE_HOME must name a new folder.
+"""
+
+import os
 import runpy
 import subprocess
 import sys
@@ -14,6 +18,11 @@ INSTALLED = Path(sbviz.__file__).resolve().parent
 
 def check_contents():
     assert INSTALLED.is_relative_to(Path(sys.prefix).resolve()), f"{INSTALLED} is not the wheel"
+    assert not os.access(INSTALLED, os.W_OK), "The environment is not read-only"
+    shipped = {path.relative_to(INSTALLED) for path in INSTALLED.rglob("*")}
+    for path in (CHECKOUT / "sbviz").rglob("*.*"):
+        if "__pycache__" not in path.parts:
+            assert path.relative_to(CHECKOUT / "sbviz") in shipped, f"{path} is not in the wheel"
     for name in sbviz.__all__:
         getattr(sbviz, name)
     assert sbviz.load_dataset("concrete")[0].shape == (1030, 8)
@@ -33,6 +42,17 @@ def check_commands():
     assert "A formula for strength" in Path("concrete-report.html").read_text("utf-8")
 
 
+def check_kernels_are_kept():
+    def compiled():
+        cache = Path(os.environ["XDG_CACHE_HOME"])
+        return {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
+
+    before = compiled()
+    assert before, "No kernel is in the user's cache"
+    command("fit concrete.csv --generations 3")
+    assert compiled() == before, "A second start compiled again"
+
+
 def check_lab():
     sbviz_lab = runpy.run_path(CHECKOUT / "tests/cli/lab_server.py")["sbviz_lab"]
     names = sorted(path.name for path in CHECKOUT.glob("notebooks/*.ipynb"))
@@ -47,4 +67,5 @@ def check_lab():
 if __name__ == "__main__":
     check_contents()
     check_commands()
+    check_kernels_are_kept()
     check_lab()

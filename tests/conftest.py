@@ -1,10 +1,14 @@
 """Settings and fixtures for all tests."""
 
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import pytest
 import requests
 from hypothesis import settings
+
+from tests.kernels import FAMILIES
 
 pytest_plugins = ["tests.browser_fixtures"]
 
@@ -13,6 +17,14 @@ settings.register_profile("sbviz", deadline=None, derandomize=True, database=Non
 settings.load_profile("sbviz")
 # `--hypothesis-profile=long` searches further, and elsewhere each time.
 settings.register_profile("long", settings(), derandomize=False, max_examples=1000)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(config):
+    """Otherwise each worker would compile the same kernels. A failure here recurs in the tests."""
+    commands = ([sys.executable, "-m", "tests.kernels", family] for family in FAMILIES)
+    for process in [subprocess.Popen(command, cwd=config.rootpath) for command in commands]:
+        process.wait()
 
 
 @pytest.fixture(autouse=True, scope="session")
