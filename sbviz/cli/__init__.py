@@ -1,5 +1,7 @@
 """The `sbviz` command. Each subcommand imports what it needs only when it runs."""
 
+import warnings
+
 import click
 
 from sbviz.cli.compare import compare
@@ -13,9 +15,14 @@ from sbviz.errors import SbvizError
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                # A line of source beside a warning is no help to the user of a command.
+                warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
+                return super().invoke(ctx)
         except SbvizError as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError:
+            raise click.ClickException("Memory ran out. Use fewer rows or columns.") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sbviz.cli.options import check_output, read_options
+from sbviz.cli.options import check_output, column_options, read_options
 from sbviz.errors import SbvizError
 
 
@@ -36,9 +36,7 @@ from sbviz.errors import SbvizError
     "--jobs", type=int, default=-1, help="Local processes. By default, one for each core."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@click.option(
-    "--target", metavar="NAME", help="The files' column to predict. By default, the last."
-)
+@column_options
 @click.option("--latex", is_flag=True, help="Print the tables as LaTeX, not as Markdown.")
 @read_options
 def compare(

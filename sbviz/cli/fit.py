@@ -1,13 +1,13 @@
 """`sbviz fit`: a formula, or a Bayesian tree, for a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from sbviz.cli.fit_bayesian import fit_bayesian
-from sbviz.cli.options import EXISTING_FILE, NEW_FILE, check_output, read_options
+from sbviz.cli.options import EXISTING_FILE, NEW_FILE, check_output, column_options, read_options
 from sbviz.cli.progress import error_lines, follow
 from sbviz.errors import InputError
 
@@ -30,7 +30,7 @@ _OWN_OPTIONS = {
 
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
-@click.option("--target", metavar="NAME", help="The column to predict. By default, the last.")
+@column_options
 @click.option("-o", "--output", type=NEW_FILE, metavar="MODEL", help="Save the model here.")
 @click.option(
     "--model",
@@ -120,8 +120,15 @@ def _fit_formula(
     run, generations = Run(data, settings, seed, jobs), overrides.get("generations")
     events = run.advance(generations, max_seconds)
     click.echo(f"Fitting {data.target!r} with {settings.algorithm}", err=True)
+
+    def progress() -> Iterator[tuple[int, str]]:
+        for event in events:
+            yield event.number, f"search NMSE {event.train_nmse:.4g}"
+        # auto searches on some of the rows, and then chooses and refits a model on all.
+        yield event.number, f"training NMSE {SymbolicRegressor.from_run(run).train_nmse_:.4g}"
+
     follow(
-        ((event.number, f"training NMSE {event.train_nmse:.4g}") for event in events),
+        progress(),
         settings.generations if max_seconds is None else generations,
         "generations",
         lambda: bool(run.events),
@@ -133,6 +140,7 @@ def _fit_formula(
 def _summary(model: "SymbolicRegressor", data: "Data") -> str:
     from sbviz.formula.rounding import rounded
     from sbviz.gp.functions import op_of
+    from sbviz.tables.sentences import counted
 
     shown = rounded(model.formula_.folded(), data.X_train)
     uses_aq = op_of("aq") in shown.tree.ops
@@ -142,7 +150,7 @@ def _summary(model: "SymbolicRegressor", data: "Data") -> str:
             f"{data.target} = {shown}",
             *(["where aq(a, b) = a / sqrt(1 + b*b)"] if uses_aq else []),
             "",
-            f"Size:           {model.n_nodes_} nodes{printed}",
+            f"Size:           {counted(model.n_nodes_, 'node')}{printed}",
             *error_lines(model, data),
         ]
     )

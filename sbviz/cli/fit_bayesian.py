@@ -30,11 +30,12 @@ def fit_bayesian(
     follow(progress(), run.total_moves, "moves", lambda: run.has_draws)
     model = BayesianTreeRegressor.from_run(run)
     r_hat, ess = model.diagnostics_["r_hat"].max(), model.diagnostics_["ess"].min()
+    n_leaves = model.tree_.n_leaves
     lines = [
         f"The most probable tree for {data.target}. Predictions average over all that were drawn.",
         str(model.tree_),
         "",
-        f"Size:           {model.tree_.n_leaves} {run.settings.leaf} leaves",
+        f"Size:           {n_leaves} {run.settings.leaf} {'leaf' if n_leaves == 1 else 'leaves'}",
         f"Mixing:         R-hat {r_hat:.3f}, effective sample size {ess:.0f}",
         *error_lines(model, data),
         *model.problems(),

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from sbviz.errors import SbvizError
 from sbviz.shipped import shipped_folder
 
 _OPENING_URL = "/sbviz"
@@ -23,17 +22,19 @@ _OPENING_URL = "/sbviz"
 def lab(folder: Path, jupyter_options: tuple[str, ...]) -> None:
     """Open the explorer and the other notebooks in JupyterLab.
 
-    A notebook that is already in the folder is never replaced. Further options, such as
+    A notebook whose cells you have edited is never replaced. Further options, such as
     --no-browser or --port 8890, go to JupyterLab.
     """
     from jupyter_server.utils import url_path_join
     from jupyterlab.labapp import LabApp
 
+    from sbviz.cli.notebooks import copy_notebooks
     from sbviz.cli.opening import OpeningPage
 
     folder = folder.expanduser().resolve()
     notebooks = sorted(shipped_folder("notebooks").glob("*.ipynb"))
-    _copy_missing(notebooks, folder)
+    for name in copy_notebooks(notebooks, folder):
+        click.echo(f"Updated {name}, which you had not edited", err=True)
     click.echo(f"Your notebooks are in {folder}", err=True)
     server = LabApp.initialize_server(
         [
@@ -46,16 +47,3 @@ def lab(folder: Path, jupyter_options: tuple[str, ...]) -> None:
     route = url_path_join(server.base_url, _OPENING_URL), OpeningPage, {"original": notebooks[0]}
     server.web_app.add_handlers(".*", [route])
     server.start()
-
-
-def _copy_missing(notebooks: list[Path], folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for notebook in notebooks:
-            copy = folder / notebook.name
-            if not copy.exists():
-                copy.write_bytes(notebook.read_bytes())
-    except OSError as error:
-        raise SbvizError(
-            f"Cannot put the notebooks in {folder}: {error.strerror}. Choose another with --folder."
-        ) from error

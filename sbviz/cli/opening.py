@@ -15,6 +15,8 @@ from jupyter_server.utils import ensure_async, url_escape, url_path_join
 from nbclient import NotebookClient
 from tornado.web import authenticated
 
+from sbviz.cli.notebooks import cells_digest
+
 
 class OpeningPage(JupyterHandler):
     """Leads to the user's copy of the notebook `original`, which it starts if it is unedited."""
@@ -40,15 +42,11 @@ class OpeningPage(JupyterHandler):
             return
         model: dict[str, Any] = await ensure_async(self.contents_manager.get(name))
         notebook = model["content"]
-        if _sources(notebook) != _sources(nbformat.read(self._original, as_version=4)):
+        if cells_digest(notebook) != cells_digest(nbformat.read(self._original, as_version=4)):
             return  # it is the user's work now: neither run nor touched
         session = await self.session_manager.create_session(name, ModelName(name), "notebook")
         await _run_first_cell(notebook, self.kernel_manager.get_kernel(session["kernel"]["id"]))
         await ensure_async(self.contents_manager.save(model, name))
-
-
-def _sources(notebook: Any) -> list[str]:
-    return [cell.source for cell in notebook.cells]
 
 
 async def _run_first_cell(notebook: Any, kernel: Any) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -22,11 +22,33 @@ _READ_OPTIONS = [
 ]
 
 
-def read_options(command: Command) -> Command:
-    """Adds the options that settle an ambiguous file."""
-    for option in reversed(_READ_OPTIONS):
-        command = option(command)
-    return command
+_COLUMN_OPTIONS = [
+    click.option("--target", metavar="NAME", help="The column to predict. By default, the last."),
+    click.option(
+        "--ignore", multiple=True, metavar="NAME", help="A column to leave out. Repeatable."
+    ),
+    click.option(
+        "--categories",
+        multiple=True,
+        metavar="NAME",
+        help="A column whose numbers are levels. Repeatable.",
+    ),
+]
+
+
+def _all_of(options: list[Callable[[Any], Any]]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+read_options = _all_of(_READ_OPTIONS)
+"""Adds the options that settle an ambiguous file."""
+column_options = _all_of(_COLUMN_OPTIONS)
+"""Adds the options that say what a file's columns are for."""
 
 
 def check_output(output: Path, *inputs: Path) -> None:

@@ -1,17 +1,16 @@
 """`sbviz predict`: a saved model on the rows of a file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Union
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from sbviz.cli.options import EXISTING_FILE, read_options
+from sbviz.cli.progress import echo_notes
 from sbviz.errors import InputError
 
 if TYPE_CHECKING:
-    from sbviz.estimators import BayesianTreeRegressor, SymbolicRegressor
-
-Model = Union["SymbolicRegressor", "BayesianTreeRegressor"]
+    from sbviz.estimators.adopting import Model
 
 
 @click.command()
@@ -27,63 +26,47 @@ Model = Union["SymbolicRegressor", "BayesianTreeRegressor"]
 def predict(model: Path, file: Path, interval: float | None, **reading: Any) -> None:
     """Write a saved MODEL's prediction for each row of FILE, as CSV on standard output.
 
-    Columns are matched by name. A row that lacks an input gets an empty prediction.
+    Columns are matched by name. A row that lacks an input, or has a level that the model has not
+    seen, gets an empty prediction.
     """
     import numpy as np
     import pandas as pd
 
+    from sbviz.estimators import SymbolicRegressor, as_model
+    from sbviz.storage import load
     from sbviz.tables import read_frame
+    from sbviz.tables.gaps import no_prediction, predictable_rows
     from sbviz.tables.matching import model_inputs
 
-    estimator = load_model(model)
-    inputs = model_inputs(read_frame(file, **reading), input_names(estimator))
-    complete = inputs.dropna()
+    estimator = as_model(load(model))
+    names = used = estimator.input_names_
+    if isinstance(estimator, SymbolicRegressor):
+        if interval is not None:
+            raise InputError("A formula has no intervals. Fit with --model bayesian-tree for them.")
+        used = tuple(names[column] for column in estimator.formula_.used_columns)
+    inputs = model_inputs(read_frame(file, **reading), names)
+    is_usable, notes = predictable_rows(inputs, names, used)
+    rows = inputs if is_usable.all() else inputs[is_usable]
     # Fixed headings: the target's own name could be a formula to a spreadsheet.
-    table = pd.DataFrame(_predictions(estimator, complete, interval), complete.index)
-    table = table.where(np.isfinite(table))
-    click.echo(table.reindex(inputs.index).to_csv(index=False, lineterminator="\n"), nl=False)
-    causes = {
-        "an input is missing": len(inputs) - len(complete),
-        "the model is undefined or infinite": table["prediction"].isna().sum(),
-    }
-    for cause, count in causes.items():
-        if count:
-            click.echo(f"No prediction for {count:,} of {len(inputs):,} rows: {cause}.", err=True)
+    table = pd.DataFrame(_predictions(estimator, rows, used, interval), rows.index)
+    table = table.where(np.isfinite(table)).reindex(inputs.index)
+    click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+    if (is_undefined := is_usable & table["prediction"].isna().to_numpy()).any():
+        notes.append(no_prediction(is_undefined, "the model is undefined or infinite."))
+    echo_notes(notes)
 
 
-def _predictions(estimator: Model, rows: Any, level: float | None) -> dict[str, Any]:
+def _predictions(
+    estimator: "Model", rows: Any, used: tuple[str, ...], level: float | None
+) -> dict[str, Any]:
     from sbviz.estimators import SymbolicRegressor
     from sbviz.tables import input_matrix
 
     if isinstance(estimator, SymbolicRegressor):
-        if level is not None:
-            raise InputError("A formula has no intervals. Fit with --model bayesian-tree for them.")
-        return {"prediction": estimator.formula_.predict(rows)}
-    posterior, matrix = estimator.summary_.posterior, input_matrix(rows, input_names(estimator))
+        return {"prediction": estimator.formula_.over(used).predict(rows)}
+    posterior, matrix = estimator.summary_.posterior, input_matrix(rows, used)
     ends = () if level is None else posterior.interval(matrix, level).T
     return {
         "prediction": posterior.mean(matrix),
         **dict(zip(("lower", "upper"), ends, strict=False)),
     }
-
-
-def input_names(estimator: Model) -> tuple[str, ...]:
-    from sbviz.estimators import SymbolicRegressor
-
-    return (
-        estimator.formula_ if isinstance(estimator, SymbolicRegressor) else estimator.tree_
-    ).names
-
-
-def load_model(path: Path) -> Model:
-    """The saved model, or that of a saved run."""
-    from sbviz.estimators import BayesianTreeRegressor, SymbolicRegressor
-    from sbviz.runs import Run
-    from sbviz.runs.chains import ChainRun
-    from sbviz.storage import load
-
-    saved = load(path)
-    if isinstance(saved, ChainRun):
-        return BayesianTreeRegressor.from_run(saved)
-    model: Model = SymbolicRegressor.from_run(saved) if isinstance(saved, Run) else saved
-    return model

@@ -1,12 +1,19 @@
-"""What every kind of fit shows: a progress bar that Ctrl+C can end, and then its errors."""
+"""What the commands show: notes on the table, a progress bar that Ctrl+C ends, and errors."""
 
 import math
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+import click
+
 if TYPE_CHECKING:
     from sbviz.tables import Data
+
+
+def echo_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(note, err=True)
 
 
 def follow(
@@ -34,9 +41,12 @@ def follow(
 
 
 def error_lines(model: Any, data: "Data") -> list[str]:
+    from sbviz.tables.sentences import counted
+
     held_out = "no rows were held out"
     if len(data.y_test):
-        held_out = f"{model.held_out_nmse_:.4g} on {len(data.y_test):,} test rows, never trained on"
+        rows = counted(len(data.y_test), "test row")
+        held_out = f"{model.held_out_nmse_:.4g} on {rows}, never trained on"
     elif not math.isnan(model.held_out_nmse_):
         held_out = (
             f"{model.held_out_nmse_:.4g} on validation rows, which helped to choose the model"

@@ -7,7 +7,7 @@ import click
 
 from sbviz.cli.compare import write_study_report
 from sbviz.cli.options import EXISTING_FILE, NEW_FILE, check_output, read_options
-from sbviz.cli.predict import input_names, load_model
+from sbviz.cli.progress import echo_notes
 
 
 @click.command()
@@ -28,22 +28,28 @@ def report(
     if file is None:
         write_study_report(model, output)
         return
-    from sbviz.estimators import BayesianTreeRegressor
-    from sbviz.report.bayesian import bayesian_report
-    from sbviz.report.model import model_report
-    from sbviz.storage import write_atomically
+    from sbviz.estimators import BayesianTreeRegressor, as_model
+    from sbviz.storage import load, write_atomically
     from sbviz.tables import read_frame
+    from sbviz.tables.gaps import complete_rows, input_gaps, target_gaps, without_empty_rows
     from sbviz.tables.matching import model_inputs, target_column
 
     output = output or model.with_name(f"{model.stem}-report.html")
     check_output(output, model, file)
-    estimator = load_model(model)
-    frame = read_frame(file, **reading).dropna(how="all")
-    X = model_inputs(frame, input_names(estimator))
+    estimator = as_model(load(model))
+    frame = without_empty_rows(read_frame(file, **reading))
+    X = model_inputs(frame, estimator.input_names_)
     y = target_column(frame, target or estimator.target_name_)
+    gaps = input_gaps(X, estimator.input_names_) | {str(y.name): target_gaps(y)}
+    is_complete, notes = complete_rows(gaps)
+    echo_notes(notes)
     if isinstance(estimator, BayesianTreeRegressor):
-        page = bayesian_report(estimator, X, y)
+        from sbviz.report.bayesian import bayesian_report
+
+        page = bayesian_report(estimator, X[is_complete], y[is_complete])
     else:
-        page = model_report(estimator, X, y)
+        from sbviz.report.model import model_report
+
+        page = model_report(estimator, X[is_complete], y[is_complete])
     write_atomically(output, page.encode())
     click.echo(f"Wrote {output}")

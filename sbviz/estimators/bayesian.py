@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from sbviz.bayes.nodes import Floats
+from sbviz.arrays import Floats
 from sbviz.bayes.priors import Prior
 from sbviz.bayes.settings import MIXES, Settings
 from sbviz.estimators.checking import GivenColumns, prediction_table, seed_from, training_data
@@ -152,6 +152,11 @@ class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
         return summaries.mixing_problem(self.diagnostics_) is None
 
     @property
+    def input_names_(self) -> tuple[str, ...]:
+        """The inputs: the columns of numbers, and the indicators of the others."""
+        return self.tree_.names
+
+    @property
     def n_nodes_(self) -> int:
         """The splits and leaves of the most probable tree."""
         return len(self.tree_.splits)
@@ -169,7 +174,7 @@ class BayesianTreeRegressor(RegressorMixin, BaseEstimator):
 
     def _rows(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return input_matrix(prediction_table(self, X, self.tree_.names), self.tree_.names)
+        return input_matrix(prediction_table(self, X), self.input_names_)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The posterior mean for each row. Named columns may come in any order, among others."""

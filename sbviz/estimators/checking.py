@@ -71,9 +71,9 @@ def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) 
     return Data.from_arrays(inputs, target, weights=weights)
 
 
-def prediction_table(estimator: Any, X: ArrayLike, inputs: Sequence[str]) -> Any:
+def prediction_table(estimator: Any, X: ArrayLike) -> Any:
     """What `predict` was given, uncopied. Columns count by position unless both had names."""
-    given = GivenColumns.of_model(estimator)
+    given, inputs = GivenColumns.of_model(estimator), estimator.input_names_
     if given.are_named and has_names(X):
         return X
     try:
@@ -101,14 +101,13 @@ def seed_from(random_state: object) -> int:
 
 
 def _table(X: ArrayLike) -> Any:
-    if has_names(X) or isinstance(X, pd.DataFrame):
-        return as_frame(X)
-    if isinstance(X, np.ndarray | list) and any(isinstance(cell, str) for cell in _first_row(X)):
+    if has_names(X) or isinstance(X, pd.DataFrame) or _has_text(X):
         return as_frame(X)
     # NaN and infinity pass here, because `tables` names their column and row.
     return check_array(unmasked(X), ensure_all_finite=False)
 
 
-def _first_row(X: Any) -> Any:
-    rows = np.asarray(X[:1], object)
-    return rows.ravel() if rows.ndim == 2 else ()
+def _has_text(X: ArrayLike) -> bool:
+    """Whether its first row does, where scikit-learn would insist on numbers."""
+    first = np.asarray(X[:1] if isinstance(X, np.ndarray | list) else (), object)
+    return first.ndim == 2 and any(isinstance(cell, str) for cell in first.flat)

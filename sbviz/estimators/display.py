@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sbviz.gp.tree import Floats
+from sbviz.arrays import Floats
+from sbviz.tables.sentences import counted
 
 _OPEN_LINES = 6
 _STAND_IN_ROWS = 200
@@ -17,7 +18,9 @@ def error_summary(model: Any) -> str:
     errors = {"training": model.train_nmse_, model.held_out_rows_: model.held_out_nmse_}
     known = [f"{rows} NMSE {error:.4g}" for rows, error in errors.items() if not math.isnan(error)]
     size, printed = model.n_nodes_, model.formula_.n_nodes
-    return ", ".join([f"{size} nodes" + f" ({printed} as printed)" * (printed != size), *known])
+    return ", ".join(
+        [counted(size, "node") + f" ({printed} as printed)" * (printed != size), *known]
+    )
 
 
 def model_html(model: Any) -> str:
@@ -28,7 +31,11 @@ def model_html(model: Any) -> str:
     lines = [f"<p>$\\displaystyle {html.escape(line)}$</p>" for line in shown.lines]
     parts = [f"<p><b>{type(model).__name__}</b>: {error_summary(model)}</p>", *lines[:_OPEN_LINES]]
     if rest := lines[_OPEN_LINES:]:
-        parts += [f"<details><summary>{len(rest)} more parts</summary>", *rest, "</details>"]
+        parts += [
+            f"<details><summary>{counted(len(rest), 'more part')}</summary>",
+            *rest,
+            "</details>",
+        ]
     parts += [
         f"<p>${html.escape(symbol)}$ is <code>{html.escape(name)}</code></p>"
         for symbol, name in shown.legend

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sbviz.arrays import Floats
 from sbviz.errors import InputError
 from sbviz.estimators.checking import GivenColumns, prediction_table, seed_from, training_data
 from sbviz.estimators.display import model_html
@@ -21,10 +22,10 @@ from sbviz.formula.sizes import counted_nodes
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.problem import nmse
 from sbviz.gp.settings import Settings
-from sbviz.gp.tree import Floats
 from sbviz.runs import Run
 from sbviz.runs.run import RECORD_MEGABYTES
 from sbviz.tables import Data
+from sbviz.tables.sentences import counted
 
 DEFAULT_ALGORITHM = "auto"
 
@@ -178,7 +179,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """The model's value for each row. Named columns may come in any order, among others."""
         check_is_fitted(self)
-        return self.formula_.predict(prediction_table(self, X, self.formula_.names))
+        return self.formula_.predict(prediction_table(self, X))
 
     def sympy(self) -> Any:
         """The model in sympy. Each symbol is named exactly as its column."""
@@ -200,6 +201,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         return self
 
     @property
+    def input_names_(self) -> tuple[str, ...]:
+        """The inputs: the columns of numbers, and the indicators of the others."""
+        return self.formula_.names
+
+    @property
     def n_nodes_(self) -> int:
         """Every function, constant and input, standardised or not, with the root's scaling."""
         return counted_nodes(self.formula_, self.front_)
@@ -211,7 +217,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         seeds = self.seed_formulas
         if self.warm_start and hasattr(self, "formula_"):
             seeds = inherited_formulas(
-                [*self.front_["formula"], self.formula_], self.run_, settings
+                [*self.front_["formula"], self.formula_], self.run_, data, settings
             )
         seed = seed_from(self.random_state)
         return Run(data, settings, seed, self.n_jobs, self.record_megabytes, seeds)
@@ -230,7 +236,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     def _best_within(self, nodes: int) -> Formula:
         small_enough: list[Formula] = list(self.front_["formula"][self.front_["nodes"] <= nodes])
         if not small_enough:
-            raise InputError(f"The front's smallest model has {self.front_['nodes'].min()} nodes.")
+            smallest = counted(self.front_["nodes"].min(), "node")
+            raise InputError(f"The front's smallest model has {smallest}.")
         return small_enough[-1]
 
     def _errors(self, formula: Formula) -> tuple[float, float]:

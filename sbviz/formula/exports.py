@@ -12,11 +12,13 @@ from sbviz.formula.text import BINDING, Text
 from sbviz.formula.tracing import translate
 from sbviz.gp.functions import FUNCTIONS
 from sbviz.gp.tree import Tree
+from sbviz.tables.indicators import TRUTH, Indicator
 
 CELL_CHARACTERS = 8192
 CELL_NESTING = 64
 """Excel's limits on one formula."""
 _LINE = 60
+_QUOTE = '"'
 _LITERAL = re.compile(r"[-+.e0-9]+")
 _SPREADSHEET_NAMES = {"log": "LN"}
 _PYTHON_WORDS = {*keyword.kwlist, "np"}
@@ -47,6 +49,7 @@ def python_source(tree: Tree, names: Sequence[str], used: Sequence[int], functio
         f"    names = {list(names)!a}",
         '    if hasattr(X, "keys") and any(isinstance(key, str) for key in X.keys()):',
         "        named = {str(key): X[key] for key in X.keys()}",
+        *_python_indicators(names),
         "        columns = [named[name] for name in names]",
         "    else:",
         "        columns = np.asarray(X).reshape(len(X), len(names)).T",
@@ -55,6 +58,23 @@ def python_source(tree: Tree, names: Sequence[str], used: Sequence[int], functio
         f"    return {result}" if used else f"    return np.full({shape}, {result})",
     ]
     return "import numpy as np\n\n\n" + "\n".join(lines) + "\n"
+
+
+def _python_indicators(names: Sequence[str]) -> list[str]:
+    """Lines that add the indicators of a table's text columns. An unseen level gives NaN."""
+    indicators = [name for name in names if isinstance(name, Indicator)]
+    if not indicators:
+        return []
+    return [
+        "        for name, column, ones, known in [",
+        *(f"            {(one, one.column, one.spellings, one.known)!a}," for one in indicators),
+        "        ]:",
+        "            if column in named:",
+        "                cells = np.ravel(np.asarray(named[column], dtype=object))",
+        '                keys = [" ".join(str(cell).lower().split()) for cell in cells]',
+        '                keys = [key if key in known else key.removesuffix(".0") for key in keys]',
+        "                named[name] = [key in ones if key in known else np.nan for key in keys]",
+    ]
 
 
 def c_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: str) -> str:
@@ -79,14 +99,24 @@ def c_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: st
     return "\n".join(lines) + "\n"
 
 
+def spreadsheet_indicator(name: Indicator, cell: str) -> str:
+    key = f"LOWER(TRIM({cell}))"
+    tests = [f'{key}="{word.replace(_QUOTE, 2 * _QUOTE)}"' for word in name.spellings]
+    if name.levels == TRUTH:  # as text, TRUE is in the language of the spreadsheet
+        tests = [f"OR({cell}=TRUE,{','.join(tests)})"]
+    return f"IF({tests[0]},1,0)"
+
+
 def spreadsheet_formula(tree: Tree, cell: Callable[[int], str]) -> str:
     def operation(name: str, arguments: list[Text]) -> Text:
         if name in BINDING:
             return _infix(name, arguments)
         return text.call(_SPREADSHEET_NAMES.get(name, name.upper()), arguments)
 
-    whole = translate(tree, text.number, lambda column: Text(cell(column)), operation)
-    formula = "=" + whole.text.replace(" ", "").upper()
+    # Cells go in last, since one may quote a level, whose spaces and letters must stay.
+    whole = translate(tree, text.number, lambda column: Text(f"{{{column}}}"), operation)
+    outline = whole.text.replace(" ", "").upper()
+    formula = "=" + re.sub(r"\{(\d+)\}", lambda found: cell(int(found[1])), outline)
     if len(formula) > CELL_CHARACTERS:
         raise TooLongError(
             f"As a spreadsheet formula this model has {len(formula):,} characters, "
@@ -102,7 +132,7 @@ def spreadsheet_formula(tree: Tree, cell: Callable[[int], str]) -> str:
 def _call_depth(formula: str) -> int:
     depths = [0]
     deepest = 0
-    for bracket in re.findall(r"[A-Z]?\(|\)", formula):
+    for bracket in re.findall(r"[A-Z]?\(|\)", re.sub('"[^"]*"', "", formula)):
         if bracket == ")":
             depths.pop()
         else:

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sbviz.arrays import Floats
 from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import exports
 from sbviz.formula.predicting import predictions
 from sbviz.formula.text import written
 from sbviz.gp.folding import fold
-from sbviz.gp.tree import INPUT, Floats, Tree
+from sbviz.gp.tree import INPUT, Tree
+from sbviz.tables.indicators import Indicator, source_columns
+from sbviz.tables.sentences import counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,19 +99,25 @@ class Formula:
     def spreadsheet(
         self, header: Iterable[str] | None = None, row: int = 2, front: Iterable["Formula"] = ()
     ) -> str:
-        """A formula for one row of a sheet whose columns are `header` (or `names`) from A on.
+        """A formula for one row of a sheet whose columns are `header` from A on.
 
+        By default they are the model's own, with one column of text for its indicators.
         If no cell can hold it, the error names the largest formula of `front` that fits.
         """
         from openpyxl.utils import get_column_letter
 
-        columns = self.names if header is None else [str(name) for name in header]
+        columns = source_columns(self.names) if header is None else [str(name) for name in header]
         row = whole_number("row", row, 1)
 
-        def cell(name: str) -> str:
+        def address(name: str) -> str:
             if columns.count(name) != 1:
                 raise InputError(f"The sheet's header must have one column named {name!r}.")
             return f"{get_column_letter(columns.index(name) + 1)}{row}"
+
+        def cell(name: str) -> str:
+            if isinstance(name, Indicator) and (name.column in columns or name not in columns):
+                return exports.spreadsheet_indicator(name, address(name.column))
+            return address(name)
 
         def write(formula: Formula) -> str:
             return exports.spreadsheet_formula(formula.tree, lambda i: cell(formula.names[i]))
@@ -119,7 +128,8 @@ class Formula:
             for other in sorted(front, key=lambda formula: -formula.n_nodes):
                 with suppress(exports.TooLongError):
                     write(other)
-                    advice = f"The largest model on the front that fits has {other.n_nodes} nodes."
+                    size = counted(other.n_nodes, "node")
+                    advice = f"The largest model on the front that fits has {size}."
                     break
             else:
                 advice = "Prune it, or choose a smaller model."

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats
 from sbviz.budget import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.formula.sizes import counted_nodes
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.pruning import impacts
-from sbviz.gp.tree import Floats
 from sbviz.inspection.subject import Rows, Subject
+from sbviz.tables.indicators import Indicator, column_of
 
 SAMPLE_ROWS = 1500
 """Plots, impacts and importances use at most this many rows. Errors use all."""
@@ -44,7 +45,7 @@ class Points(NamedTuple):
 
 
 class Dependence(NamedTuple):
-    """The prediction as one input moves over its range and a little beyond."""
+    """The prediction as one input moves over its range and a little beyond, or from 0 to 1."""
 
     column: int
     grid: Floats
@@ -135,11 +136,17 @@ class Assessment:
         low, _, high = self.subject.spans[column].tolist()
         margin = _BEYOND * (high - low or abs(high) or 1.0)
         grid = np.linspace(low - margin, high + margin, _GRID_POINTS)
+        names = self.formula.names
+        is_indicator = isinstance(names[column], Indicator)
+        if is_indicator:
+            grid = np.array([0.0, 1.0])
         fixed = self.subject.spans[:, 1].copy()
         for other, value in (point or {}).items():
             fixed[other] = value
         rows = self.sample.sample(_AVERAGED_ROWS)
         table = np.repeat(np.vstack([fixed, rows.X])[None], len(grid), axis=0)
+        if is_indicator:  # a row has one level
+            table[1][:, [column_of(name) == column_of(names[column]) for name in names]] = 0
         table[:, :, column] = grid[:, None]
         curves = evaluate(self.formula.tree, table.reshape(-1, len(fixed))).reshape(len(grid), -1)
         with np.errstate(all="ignore"):

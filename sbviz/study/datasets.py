@@ -9,12 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from sbviz.arrays import Floats
 from sbviz.errors import InputError, unknown_name
-from sbviz.gp.tree import Floats
 from sbviz.study.naming import by_name
-from sbviz.tables import DATASETS, Data, load_dataset, read_table
-from sbviz.tables.columns import column_names
-from sbviz.tables.matching import target_column
+from sbviz.tables import DATASETS, Data, Selection, Table, load_dataset
+from sbviz.tables.kinds import tell
 
 PAPER_DATASETS = (
     *("airfoil", "boston", "concrete", "dow_chemical", "energy_cooling", "energy_heating"),
@@ -39,7 +38,13 @@ class Rows:
         return hashlib.sha256(names + self.X.tobytes() + self.y.tobytes()).hexdigest()
 
 
-def named_datasets(given: Any, target: str | None = None, **reading: Any) -> dict[str, Rows]:
+def named_datasets(
+    given: Any,
+    target: str | None = None,
+    ignore: Iterable[str] = (),
+    categories: Iterable[str] = (),
+    **reading: Any,
+) -> dict[str, Rows]:
     """The rows of one entry, of a list of entries, or of a mapping from names to entries."""
     if isinstance(given, Mapping):
         entries = list(given.items())
@@ -52,7 +57,8 @@ def named_datasets(given: Any, target: str | None = None, **reading: Any) -> dic
             )
         ]
     named = by_name(entries, "data set")
-    return {name: _rows(name, entry, target, reading) for name, entry in named.items()}
+    choices = target, ignore, categories
+    return {name: _rows(name, entry, choices, reading) for name, entry in named.items()}
 
 
 def _is_pair(entry: Any) -> bool:
@@ -72,26 +78,27 @@ def _name(entry: Any, position: int) -> str:
     return Path(entry).stem if isinstance(entry, str | os.PathLike) else f"data {position + 1}"
 
 
-def _rows(name: str, entry: Any, target: str | None, reading: dict[str, Any]) -> Rows:
+def _rows(name: str, entry: Any, choices: Any, reading: dict[str, Any]) -> Rows:
     try:
-        data = Data.from_arrays(*_table(entry, target, reading))
+        X, y, notes = _selection(entry, choices, reading)
+        data = Data.from_arrays(X, y)
     except InputError as error:
         raise InputError(f"In {name!r}: {error}") from error
+    tell(f"{name}: {note}" for note in notes)
     return Rows(data.X_train, data.y_train, data.names, data.target)
 
 
-def _table(entry: Any, target: str | None, reading: dict[str, Any]) -> tuple[Any, Any]:
+def _selection(entry: Any, choices: Any, reading: dict[str, Any]) -> Selection:
     if isinstance(entry, str) and entry in DATASETS:
-        return load_dataset(entry)
+        return Selection(*load_dataset(entry), [])
     if isinstance(entry, str | os.PathLike):
         if not (Path(entry).suffix or Path(entry).exists()):
             raise unknown_name("data set or file", str(entry), ["paper", *DATASETS])
-        return read_table(entry, target, **reading)
+        return Table.read(entry, **reading).select(*choices)
     if isinstance(entry, pd.DataFrame):
-        y = target_column(entry, target)
-        return entry.set_axis(column_names(entry), axis=1).drop(columns=y.name), y
+        return Table(entry).select(*choices)
     if isinstance(entry, tuple | list) and len(entry) == 2:
-        return entry[0], entry[1]
+        return Selection(entry[0], entry[1], [])
     raise InputError(
         f"A data set is a name, a file, a DataFrame or a pair (X, y), not {type(entry).__name__}."
     )

@@ -29,7 +29,7 @@ class MedianTable:
 
     medians: pd.DataFrame
     best: pd.DataFrame
-    """True where no other algorithm is significantly better."""
+    """True where no other algorithm is significantly better, given enough seeds to tell."""
     tests: pd.DataFrame
     """Each pair's p-values. `better` and `worse` are empty unless the difference is significant."""
     caption: str
@@ -45,7 +45,10 @@ class MedianTable:
         medians, counts = (
             each.unstack().reindex(**order) for each in (cells.median(), cells.count())
         )
-        tests, best = paired_tests(results, measure, alpha), medians.notna()
+        # Where no test could be significant, being unbeaten means nothing.
+        has_enough = counts >= seeds_needed(counts.shape[1], alpha)
+        best = has_enough.mul(has_enough.sum(axis=1) > 1, axis=0)
+        tests = paired_tests(results, measure, alpha)
         for dataset, worse in tests[["dataset", "worse"]].dropna().to_numpy():
             best.loc[dataset, worse] = False
         return cls(medians, best, tests, _caption(measure, counts, alpha))
@@ -62,14 +65,16 @@ class MedianTable:
     def to_latex(self) -> str:
         """The best are underlined. It needs the package booktabs."""
         cells = self._cells(_latex_text, r"\underline{{{}}}")
-        header, *body, counts = (" & ".join(row) + r" \\" for row in cells)
+        header, *body = (" & ".join(row) + r" \\" for row in cells)
+        if self.best.any(axis=None):
+            body.insert(-1, r"\midrule")
         return "\n".join(
             [
                 r"\begin{table}",
                 r"\centering",
                 rf"\caption{{{_latex_text(self.caption)}}}",
                 rf"\begin{{tabular}}{{l{'r' * self.medians.shape[1]}}}",
-                *(r"\toprule", header, r"\midrule", *body, r"\midrule", counts, r"\bottomrule"),
+                *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
                 r"\end{tabular}",
                 r"\end{table}",
             ]
@@ -93,7 +98,9 @@ class MedianTable:
             cells = zip(self.medians.loc[dataset], self.best.loc[dataset], strict=True)
             marked = ((mark if best else "{}").format(three_digits(value)) for value, best in cells)
             rows.append([text(dataset), *marked])
-        return [*rows, ["Times best", *map(str, self.best.sum())]]
+        if self.best.any(axis=None):
+            rows.append(["Times best", *map(str, self.best.sum())])
+        return rows
 
 
 def three_digits(value: float) -> str:
@@ -122,7 +129,9 @@ def _caption(measure: str, counts: pd.DataFrame, alpha: float) -> str:
         f"level {alpha:g}, Bonferroni's correction within each row)."
     )
     if fewest < (needed := seeds_needed(counts.shape[1], alpha)) and counts.shape[1] > 1:
-        caption += f" With fewer than {needed} seeds, no difference can be significant."
+        caption += (
+            f" With fewer than {needed} seeds, no difference can be significant, so none is marked."
+        )
     return caption
 
 

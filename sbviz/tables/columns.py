@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from sbviz.arrays import Floats, Integers
 from sbviz.errors import InputError
@@ -157,10 +157,14 @@ def numbers_with_gaps(cells: "pd.Series[Any]", name: str) -> Floats:
     return numbers.to_numpy(np.float64, na_value=np.nan)
 
 
-def unseen_level(cells: "pd.Series[Any]", name: str, row: int, levels: Sequence[str]) -> str:
+def unseen_level(
+    cells: "pd.Series[Any]", name: str, is_unseen: NDArray[np.bool_], levels: Sequence[str]
+) -> str:
+    found = cells[is_unseen].astype(str)
+    unseen = dict.fromkeys(map(level_label, found.unique()[:1000]))
     return (
-        f"Column {name!r} has the level {str(cells.iloc[row])!r:.60} in row {cells.index[row]}, "
-        f"which the model has not seen. It knows {listed(levels)}."
+        f"Column {name!r} has {'a level' if len(unseen) == 1 else 'levels'} that the model has not "
+        f"seen: {listed(unseen)}, first in row {found.index[0]}. It knows {listed(levels)}."
     )
 
 
@@ -241,7 +245,7 @@ def _known_codes(
     if (codes == GAP).any():
         raise _cell_error(cells, name, int(np.argmax(codes == GAP)), _GAP_TEXT, "a level")
     if not is_open and (codes == UNSEEN).any():
-        raise InputError(unseen_level(cells, name, int(np.argmax(codes == UNSEEN)), levels))
+        raise InputError(unseen_level(cells, name, codes == UNSEEN, levels))
     return codes
 
 

@@ -47,6 +47,12 @@ class Indicator(str):
         """The keys of the cells for which it is 1."""
         return TRUE_WORDS if self.levels == TRUTH else (level_key(self.level),)
 
+    @property
+    def known(self) -> tuple[str, ...]:
+        """The keys of all cells for which it has a value."""
+        is_truth = self.levels == TRUTH
+        return TRUE_WORDS + FALSE_WORDS if is_truth else tuple(map(level_key, self.levels))
+
 
 def indicators_of(column: str, levels: tuple[str, ...]) -> list[Indicator]:
     """One for each level. Of two words, the second says it all."""

@@ -1,104 +1,159 @@
-"""Finding the header and the rows in a grid of cells, below any title."""
+"""Finding the header and the rows in a file's first cells, below any title."""
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sbviz.errors import InputError
-from sbviz.tables.cells import HEAD_ROWS, is_filled
 from sbviz.tables.numbers import MISSING, Cells, look_like_numbers
+
+HEAD_ROWS = 200
+"""How many rows decide the layout. In a wide table, fewer do."""
+_HEAD_CELLS = 100_000
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|index|level_0|__index_level_0__")
 _HEADER_OPTION = "Give the row of the names with the option header, or 0 if there is none."
 
 
-def table_body(
-    cells: pd.DataFrame, header: int | None, unpadded: Container[int] = ()
-) -> pd.DataFrame:
-    """The rows of data under their names. Without a header, the columns are numbered from 0.
-
-    The rows `unpadded` have no blank cell at their end in the file, only in the grid.
-    """
-    filled = cells[is_filled(cells)]
-    body = _filled_body(filled, header, unpadded)
-    # Empty rows keep their place, so that predictions line up with the file.
-    last_above = max(filled.index[filled.index < body.index[0]], default=0)
-    return body.reindex(cells.index[cells.index > last_above], fill_value="")
+def head_length(width: int) -> int:
+    return min(max(_HEAD_CELLS // max(width, 1), HEAD_ROWS // 10), HEAD_ROWS)
 
 
-def _filled_body(cells: pd.DataFrame, header: int | None, unpadded: Container[int]) -> pd.DataFrame:
-    head = cells.head(HEAD_ROWS)
-    is_number = head.apply(look_like_numbers)
-    is_numeric = is_number.iloc[len(head) // 2 :].any()
-    if len(cells) == 1 and not is_numeric.any():
-        raise InputError("The file has one row of text, and no rows of numbers.")
-    if not is_numeric.any():
-        raise InputError(
-            f"No column of numbers was found. Row {head.index[-1]} starts with "
-            f"{head.iloc[-1, 0]!r:.60}; if that is several cells, set the option separator."
+class Layout:
+    """Where the names and the data are. Rows count from 1, as in a spreadsheet."""
+
+    def __init__(self, head: pd.DataFrame, header: int | None) -> None:
+        """`head` is the file's first cells as text, indexed by their rows."""
+        texts = pd.Series(head.to_numpy(object).ravel(), dtype=str).fillna("").str.strip()
+        is_filled = (texts != "").to_numpy().reshape(head.shape).any(axis=1)
+        if not is_filled.any():
+            raise InputError("The file is empty.")
+
+        def grid(cells: "pd.Series[Any]") -> NDArray[Any]:
+            return cells.to_numpy().reshape(head.shape)[is_filled]
+
+        self._rows, self._cells = head.index.to_numpy()[is_filled], grid(texts)
+        self._is_number = grid(look_like_numbers(texts))
+        self._is_word = ~self._is_number & ~grid(texts.isin(MISSING))
+        numeric = self._numeric_columns()
+        self._n_numbers = self._is_number[:, numeric].sum(axis=1)
+        self._n_words = self._is_word[:, numeric].sum(axis=1)
+        if header and header not in self._rows:
+            raise InputError(f"Row {header!r} is empty or not in the file. {_HEADER_OPTION}")
+        self.header = self._find_header() if header is None else header
+        # Only rows of words alone, such as a title or units, may stand before the data.
+        is_data = ((self._n_numbers > 0) | (self._n_words == 0)) & (self._rows > self.header)
+        if not self.header:
+            is_data &= self._is_below_title()
+        first = self._rows[is_data.argmax()] if is_data.any() else self.header + 1
+        self.rows_above = int(max(self._rows[self._rows < first], default=0))
+        """Empty rows below these keep their place, so that predictions line up with the file."""
+        self.names: list[str] = [""] * head.shape[1]
+        if self.header:
+            self.names = [" ".join(c.split()) for c in self._cells[self._rows == self.header][0]]
+
+    def labelled(self, cells: Cells, place: int) -> Cells:
+        """A column under the name by which a message should call it."""
+        return cells.rename(self.names[place] or f"x{place}")
+
+    def first_cells(self) -> list[Cells]:
+        """The head's part of each column of data."""
+        is_data = self._rows > self.rows_above
+        rows = pd.Index(self._rows[is_data])
+        return [
+            pd.Series(cells, rows, object, name or f"x{place}")
+            for place, (name, cells) in enumerate(
+                zip(self.names, self._cells[is_data].T, strict=True)
+            )
+        ]
+
+    def number_columns(self) -> list[int]:
+        """The columns whose data start with numbers and no words."""
+        is_data = self._rows > self.rows_above
+        are_numbers = self._is_number[is_data].any(axis=0) & ~self._is_word[is_data].any(axis=0)
+        return [int(place) for place in np.flatnonzero(are_numbers)]
+
+    def table(
+        self, columns: Mapping[int, "pd.Series[Any]"], *, is_header_short: bool = False
+    ) -> pd.DataFrame:
+        """The columns under their names, or numbered from 0, and without any saved index."""
+        used = [
+            (name, columns[place])
+            for place, name in enumerate(self.names)
+            if name or columns[place].notna().any()
+        ]
+        names, body = [name for name, _ in used], [cells for _, cells in used]
+        if not any(cells.notna().any() for cells in body):
+            raise InputError(f"There are no rows below the names in row {self.header}.")
+        if self.header:
+            if is_header_short and names[0] and not names[-1] and _counts_rows(body[0]):
+                names = ["", *names[:-1]]  # R writes no header cell above its row names
+            while len(names) > 1 and _is_index(body[0], names[0]):
+                names, body = names[1:], body[1:]
+            if "" in names:
+                raise self._nameless(body[names.index("")].dropna())
+        frame = pd.DataFrame(dict(enumerate(body)), copy=False)
+        are_named = self.header and not _are_default_names(names)
+        return frame.set_axis(names, axis=1) if are_named else frame
+
+    def _nameless(self, cells: "pd.Series[Any]") -> InputError:
+        return InputError(
+            f"{str(cells.iloc[0]).removesuffix('.0')!r:.60} in row {cells.index[0]} stands in a "
+            f"column with no name. The names are read from row {self.header}; the option header "
+            "changes that. Cells that hold the separator, such as decimal commas, need quotes."
         )
-    n_numbers = is_number.loc[:, is_numeric].sum(axis=1)
-    n_words = (~is_number & ~head.isin(MISSING)).loc[:, is_numeric].sum(axis=1)
-    if header is None:
-        header = _find_header(head, n_numbers, n_words)
-    elif header and header not in cells.index:
-        raise InputError(f"Row {header!r} is empty or not in the file. {_HEADER_OPTION}")
-    # Only rows of words alone, such as a title or units, may stand before the first row of data.
-    is_data = ((n_numbers > 0) | (n_words == 0)) & (head.index > header)
-    body = cells.loc[is_data.idxmax() if is_data.any() else header + 1 :]
-    if not header:
-        body = body.loc[:, (body != "").any()]
-        return body.set_axis(range(body.shape[1]), axis=1)
-    return _named(body, cells.loc[[header]].iloc[0], is_unpadded=header in unpadded)
 
+    def _numeric_columns(self) -> NDArray[np.bool_]:
+        """Those that show where the words of a header end. Levels such as 5more would mislead."""
+        later = slice(len(self._rows) // 2, None)
+        has_numbers = self._is_number[later].any(axis=0)
+        are_pure = has_numbers & ~self._is_word[later].any(axis=0)
+        return np.asarray(are_pure if are_pure.any() else has_numbers)
 
-def _find_header(head: pd.DataFrame, n_numbers: "pd.Series[int]", n_words: "pd.Series[int]") -> int:
-    is_data = (n_numbers > n_words) & (2 * n_numbers >= n_numbers.max())
-    first_data = int(head.index[int(is_data.argmax()) if is_data.any() else -1])
-    above = head.loc[(head.index < first_data) & (n_words > 0)] != ""
-    # A row that fills only its first cell is a title. The header is the fullest of the others.
-    later_cells = above.iloc[:, 1:] if head.shape[1] > 1 else above
-    widths = above.sum(axis=1)[later_cells.any(axis=1)]
-    candidates = widths.index[widths == widths.max()]
-    if (n_numbers[candidates] == 0).any():
-        candidates = candidates[n_numbers[candidates] == 0]
-    if len(candidates) > 1:
-        raise InputError(
-            f"Rows {candidates[0]} and {candidates[-1]} both look like names. {_HEADER_OPTION}"
-        )
-    if len(candidates):
-        return int(candidates[0])
-    if n_words[first_data] or n_numbers[n_numbers.index < first_data].any():
-        raise InputError(
-            f"It is unclear whether row {first_data} is names or data. {_HEADER_OPTION}"
-        )
-    first = [str(cell) for cell in head.loc[first_data] if cell]
-    if _are_default_names(first) and not head.iloc[1:].apply(_are_whole).all():
-        return first_data
-    return 0
+    def _is_below_title(self) -> NDArray[np.bool_]:
+        widths = (self._cells != "").sum(axis=1)
+        is_title = (widths == 1) & (self._is_number.sum(axis=1) == 0) & (widths.max() > 1)
+        return np.logical_or.accumulate(~is_title)
 
+    def _find_header(self) -> int:
+        rows, n_numbers, n_words = self._rows, self._n_numbers, self._n_words
+        is_filled = self._cells != ""
+        widths = is_filled.sum(axis=1)
+        is_data = (n_numbers > n_words) & (2 * n_numbers >= n_numbers.max())
+        if not is_data.any():
+            return int(rows[widths.argmax()])
+        first = int(is_data.argmax())
+        # A row that fills only its first cell is a title. The header is the fullest of the others.
+        used = np.flatnonzero(is_filled.any(axis=0))
+        may_be = is_filled[:, used[1:] if len(used) > 1 else used].any(axis=1)
+        may_be &= (rows < rows[first]) & (n_words > 0)
+        may_be &= widths == widths[may_be].max(initial=0)
+        if (may_be & (n_numbers == 0)).any():
+            may_be &= n_numbers == 0
+        candidates = rows[may_be]
+        if len(candidates) > 1:
+            raise InputError(
+                f"Rows {candidates[0]} and {candidates[-1]} both look like names. {_HEADER_OPTION}"
+            )
+        return int(candidates[0]) if len(candidates) else self._header_among_data(first)
 
-def _named(body: pd.DataFrame, header: Cells, *, is_unpadded: bool) -> pd.DataFrame:
-    if body.empty:
-        raise InputError(f"There are no rows below the names in row {header.name}.")
-    is_used = (body != "").any() | (header != "")
-    body, names = body.loc[:, is_used], [" ".join(name.split()) for name in header[is_used]]
-    if is_unpadded and names[0] and not names[-1] and _counts_rows(body.iloc[:, 0]):
-        names = ["", *names[:-1]]  # R writes no header cell above its row names
-    while (
-        len(names) > 1 and _INDEX_NAME.fullmatch(names[0]) and _is_index(body.iloc[:, 0], names[0])
-    ):
-        body, names = body.iloc[:, 1:], names[1:]
-    if "" in names:
-        cells = body.iloc[:, names.index("")]
-        cells = cells[cells != ""]
-        raise InputError(
-            f"{cells.iloc[0]!r} in row {cells.index[0]} stands in a column with no name. "
-            f"The names are read from row {header.name}; the option header changes that. "
-            "Cells that hold the separator, such as decimal commas, must be in quotes."
-        )
-    return body.set_axis(range(len(names)) if _are_default_names(names) else names, axis=1)
+    def _header_among_data(self, first: int) -> int:
+        """No row of words stands above the first that looks like data. That one may be names."""
+        cells, below = self._cells[first], self._cells[first + 1 :]
+        # As in "country,2019,2020": words that no later row has.
+        words = self._is_word[first]
+        has_own_words = words.any() and not (below == cells)[:, words].any()
+        if self._n_words[first] or self._n_numbers[:first].any() or has_own_words:
+            raise InputError(
+                f"It is unclear whether row {self._rows[first]} is names or data. {_HEADER_OPTION}"
+            )
+        are_whole = all(cell.isdigit() for cell in below.ravel() if cell)
+        is_header = _are_default_names([cell for cell in cells if cell]) and not are_whole
+        return int(self._rows[first]) if is_header else 0
 
 
 def _are_default_names(names: list[str]) -> bool:
@@ -106,15 +161,16 @@ def _are_default_names(names: list[str]) -> bool:
     return len(names) > 1 and names == [str(number) for number in range(len(names))]
 
 
-def _are_whole(cells: Cells) -> bool:
-    return bool(cells.str.fullmatch(r"\d+").all())
+def _counts_rows(cells: "pd.Series[Any]") -> bool:
+    filled = cells.dropna()
+    return cells.dtype.kind == "f" and np.array_equal(filled, np.arange(len(filled)) + 1)
 
 
-def _counts_rows(cells: Cells) -> bool:
-    return cells.tolist() == [str(row + 1) for row in range(len(cells))]
-
-
-def _is_index(cells: Cells, name: str) -> bool:
+def _is_index(cells: "pd.Series[Any]", name: str) -> bool:
+    if not _INDEX_NAME.fullmatch(name):
+        return False
+    filled = cells.dropna()
+    are_whole = cells.dtype.kind == "f" and bool(((filled % 1 == 0) & (filled >= 0)).all())
     if name == "index":  # which may be a measurement, such as a refractive index
-        return _are_whole(cells) and cells.is_unique and "0" in cells.array
-    return _are_whole(cells) or not look_like_numbers(cells).any()
+        return are_whole and filled.is_unique and filled.min() == 0
+    return are_whole or isinstance(cells.dtype, pd.StringDtype)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from sbviz.errors import InputError, unknown_name
 from sbviz.tables.columns import column_names, has_names, select_columns
+from sbviz.tables.indicators import source_columns
 
 
 def _find_column(wanted: str, names: Sequence[str]) -> str | None:
@@ -16,12 +17,14 @@ def _find_column(wanted: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def model_inputs(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """The columns `names` of a file's table: by name, or by position if the file has no header."""
+def model_inputs(frame: pd.DataFrame, inputs: Sequence[str]) -> pd.DataFrame:
+    """The columns of a file's table for these inputs: by name, or by position without a header."""
+    names = source_columns(inputs)
     if has_names(frame):
         # A column that has one input's exact name is never taken for another input.
-        others = [str(name) for name in frame.columns if name not in names]
-        absent = [name for name in names if name not in frame.columns]
+        wanted, found = set(names), set(frame.columns)
+        others = [str(name) for name in frame.columns if name not in wanted]
+        absent = [name for name in names if name not in found]
         return select_columns(
             frame.rename(columns={_find_column(name, others): name for name in absent}), names
         )

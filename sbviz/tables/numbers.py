@@ -1,7 +1,12 @@
-"""Numbers as people write them: either decimal mark, and groups of thousands."""
+"""Numbers as people write them: either decimal mark, and groups of thousands.
 
-from typing import TypeAlias
+Many columns are handled as one long one, since each call into pandas has a fixed cost.
+"""
 
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
 import pandas as pd
 
 from sbviz.errors import InputError
@@ -9,7 +14,8 @@ from sbviz.errors import InputError
 Cells: TypeAlias = "pd.Series[str]"
 
 MISSING = frozenset(
-    {"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"}
+    {"", "-", "–", "—", ".", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}
+    | {"None"}
 )
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -29,38 +35,60 @@ def look_like_numbers(cells: Cells) -> "pd.Series[bool]":
     return cells.str.fullmatch(f"(?:{_pattern('.')}|{_pattern(',')})")
 
 
-def find_decimal_mark(body: pd.DataFrame, *, points_are_usual: bool) -> str:
-    """The mark that most cells need. An error if 1,234 occurs and no cell shows what it means."""
-    has_commas = any(cells.str.contains(",", regex=False).any() for _, cells in body.items())
-    if points_are_usual and not has_commas:
+def end_to_end(columns: Sequence[Cells]) -> Cells:
+    """The cells of all columns, without padding, and with "" for those that are absent."""
+    if not columns:
+        return pd.Series([], dtype=str)
+    return pd.concat(columns, ignore_index=True).astype(str).fillna("").str.strip()
+
+
+class DoubtError(InputError):
+    """No cell shows what the mark in 1,234 means."""
+
+
+def find_decimal_mark(columns: Sequence[Cells], usual: str) -> str:
+    """The mark that most cells need. Where the point is `usual`, 1.234 raises no doubt."""
+    cells = end_to_end(columns)
+    if usual == "." and not cells.str.contains(",", regex=False).any():
         return "."
-    votes = {".": 0, ",": 0}
-    doubt = None
-    for name, cells in body.items():
-        marked = cells[cells.str.contains("[.,]")]
-        point, comma = (marked.str.fullmatch(_pattern(mark)) for mark in ".,")
-        votes["."] += int((point & ~comma).sum())
-        votes[","] += int((comma & ~point).sum())
-        either = marked[point & comma]
-        if points_are_usual:
-            either = either[either.str.contains(",", regex=False)]
-        if doubt is None and len(either):
-            doubt = f"{either.iloc[0]!r} in row {either.index[0]} of column {name!r}"
-    if doubt and votes["."] == votes[","]:
-        raise InputError(
-            f"{doubt} could have a decimal mark or a thousands separator. "
-            "Give the file's decimal mark, '.' or ',', with the option decimal."
-        )
-    return max(votes, key=votes.__getitem__)
+    marked = cells[cells.str.contains("[.,]")]
+    point, comma = (marked.str.fullmatch(_pattern(mark)) for mark in ".,")
+    if lead := int(point.sum()) - int(comma.sum()):
+        return "." if lead > 0 else ","
+    either = marked[point & comma]
+    if usual == ".":
+        either = either[either.str.contains(",", regex=False)]
+    if either.empty:
+        return usual
+    ends = np.cumsum([len(column) for column in columns])
+    place = int(np.searchsorted(ends, either.index[0], side="right"))
+    row = columns[place].index[either.index[0] - ends[place]]
+    raise DoubtError(
+        f"{either.iloc[0]!r} in row {row} of column {columns[place].name!r} could have a decimal "
+        "mark or a thousands separator. "
+        "Give the file's decimal mark, '.' or ',', with the option decimal."
+    )
 
 
-def to_numbers(cells: Cells, mark: str) -> "pd.Series[float] | pd.Series[str]":
-    """Floats, with NaN for missing cells. Other cells stay text, for a later error to name."""
-    is_number = cells.str.fullmatch(_pattern(mark))
+def to_numbers(columns: Sequence[Cells], mark: str) -> list["pd.Series[Any]"]:
+    """Columns of equal length as floats, with NaN for missing cells. Other cells stay text."""
+    cells = end_to_end(columns)
+    is_number = cells.str.fullmatch(_pattern(mark)).to_numpy()
     plain = cells[is_number].str.replace(f"[{_OTHER_MARK[mark]}{_GROUPERS}+]", "", regex=True)
     plain = plain.str.replace(mark, ".").str.replace("−", "-")
-    numbers = plain.astype("float64[pyarrow]").astype(float).reindex(cells.index)
-    if is_number.any() and (is_number | cells.isin(MISSING)).all():
-        return numbers
-    texts = cells.mask(cells == "")
-    return numbers.astype(object).where(is_number, texts) if is_number.any() else texts
+    numbers = np.full(len(cells), np.nan)
+    numbers[is_number] = plain.astype("float64[pyarrow]").to_numpy(float)
+    is_word = ~is_number & ~cells.isin(MISSING).to_numpy()
+    texts = cells.mask(cells == "").array
+
+    def converted(place: int, rows: "pd.Index[int]") -> "pd.Series[Any]":
+        own = slice(place * len(rows), (place + 1) * len(rows))
+        # Without numbers beside them, "NA" and "None" may be levels.
+        if not is_number[own].any():
+            return pd.Series(texts[own], rows)
+        if is_word[own].any():
+            mixed = np.where(is_number[own], numbers[own].astype(object), np.asarray(texts[own]))
+            return pd.Series(mixed, rows, object)
+        return pd.Series(numbers[own], rows)
+
+    return [converted(place, column.index) for place, column in enumerate(columns)]

@@ -3,16 +3,19 @@
 import io
 import os
 from pathlib import Path
-from typing import TypeAlias, TypedDict
+from typing import TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
+from sbviz.budget import whole_number
 from sbviz.errors import InputError
-from sbviz.tables.cells import refuse_garbled, text_cells, workbook_cells
-from sbviz.tables.layout import table_body
-from sbviz.tables.numbers import find_decimal_mark, to_numbers
+from sbviz.tables.limits import ADVICE, check_bytes, check_shape
+from sbviz.tables.text_files import text_table
+from sbviz.tables.workbooks import workbook_table
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
+
+_PARQUET_CELL_BYTES = 20
 
 
 class ReadOptions(TypedDict, total=False):
@@ -25,7 +28,16 @@ class ReadOptions(TypedDict, total=False):
     sheet: str | None
 
 
-def read_frame(
+def read_frame(source: Source, **options: Unpack[ReadOptions]) -> pd.DataFrame:
+    """All of a file's table, indexed by the rows' numbers in the file.
+
+    Missing cells are NaN, also in an empty row, and text stays text. Without a header, the
+    columns are numbered from 0.
+    """
+    return frame_and_notes(source, **options)[0]
+
+
+def frame_and_notes(
     source: Source,
     *,
     separator: str | None = None,
@@ -33,39 +45,47 @@ def read_frame(
     header: int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-) -> pd.DataFrame:
-    """All of a file's table, indexed by the rows' numbers in the file.
-
-    Missing cells are NaN, also in an empty row, and text stays text. Without a header, the
-    columns are numbered from 0.
-    """
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table, and sentences on any choice in reading it that the user should know of."""
     if decimal not in {None, ".", ","}:
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    raw = source if isinstance(source, bytes) else _read_bytes(Path(source).expanduser())
-    if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
-        return _parquet_frame(raw)
-    if raw.startswith(b"PK\3\4"):
-        body = table_body(workbook_cells(raw, sheet), header)
-    else:
-        cells, separator, unpadded = text_cells(raw, separator, encoding)
-        body = table_body(cells, header, unpadded)
-        if encoding is None:
-            refuse_garbled(body.columns)
-    mark = decimal or find_decimal_mark(body, points_are_usual=separator != ";")
-    columns = [to_numbers(column, mark) for _, column in body.items()]
-    return pd.concat(columns, axis=1)
-
-
-def _read_bytes(path: Path) -> bytes:
+    if header is not None:
+        header = whole_number("header", header, 0)
     try:
+        raw = _content(source)
+        if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
+            return _parquet_table(raw), []
+        if raw.startswith(b"PK\3\4"):
+            return workbook_table(raw, sheet, decimal, header), []
+        return text_table(raw, separator, decimal, header, encoding)
+    except MemoryError:
+        raise InputError(f"The table does not fit in the available memory. {ADVICE}") from None
+
+
+def _content(source: Source) -> bytes:
+    if isinstance(source, bytes):
+        check_bytes(len(source), "The file", copies=0)
+        return source
+    path = Path(source).expanduser()
+    try:
+        check_bytes(path.stat().st_size, "The file", copies=2)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _parquet_frame(raw: bytes) -> pd.DataFrame:
+def _parquet_table(raw: bytes) -> pd.DataFrame:
+    import pyarrow as pa
+    from pyarrow import parquet
+
     try:
+        about = parquet.read_metadata(pa.BufferReader(raw))
+        check_shape(about.num_rows, about.num_columns, _PARQUET_CELL_BYTES)
+        unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        check_bytes(unpacked, "Unpacked, the Parquet file")
         frame = pd.read_parquet(io.BytesIO(raw))
-    except (OSError, ValueError) as error:
+    except (InputError, MemoryError):
+        raise
+    except (OSError, ValueError, pa.ArrowException) as error:
         raise InputError(f"The Parquet file is damaged: {error}") from error
     return frame.set_axis(range(1, len(frame) + 1))

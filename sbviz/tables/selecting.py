@@ -18,11 +18,12 @@ from sbviz.tables.columns import (
     numbers_with_gaps,
     one_column,
 )
+from sbviz.tables.gaps import complete_rows, without_empty_rows
 from sbviz.tables.indicators import GAP, TRUTH, level_codes
 from sbviz.tables.kinds import Kind, kind_of, tell
 from sbviz.tables.matching import known_column
-from sbviz.tables.reading import ReadOptions, Source, read_frame
-from sbviz.tables.sentences import counted, joined, listed
+from sbviz.tables.reading import ReadOptions, Source, frame_and_notes
+from sbviz.tables.sentences import listed
 
 InputsAndTarget: TypeAlias = "tuple[pd.DataFrame, pd.Series[float]]"
 
@@ -39,8 +40,8 @@ class Selection(NamedTuple):
 class Table:
     """A user's table, read once, from which any target can be selected."""
 
-    def __init__(self, frame: pd.DataFrame, name: str = "") -> None:
-        self.name = name
+    def __init__(self, frame: pd.DataFrame, name: str = "", notes: Iterable[str] = ()) -> None:
+        self.name, self._notes = name, list(notes)
         self._columns = named_columns(without_empty_rows(frame))
         self._kinds = {name: kind_of(cells, name) for name, cells in self._columns.items()}
 
@@ -49,7 +50,8 @@ class Table:
         """The table in a file, or in the bytes of an upload with that `name`."""
         if not isinstance(source, bytes):
             name = name or Path(source).name
-        return cls(read_frame(source, **options), name)
+        frame, notes = frame_and_notes(source, **options)
+        return cls(frame, name, notes)
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike) -> Self:
@@ -60,6 +62,10 @@ class Table:
         while name in columns:
             name += "_"
         return cls(pd.DataFrame(columns | {name: target.set_axis(frame.index)}))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self._columns)
 
     @cached_property
     def targets(self) -> tuple[str, ...]:
@@ -82,13 +88,13 @@ class Table:
             kinds[name] = kind_of(self._columns[name].astype("category"), name)
         for name in self._named(ignore, "ignore"):
             kinds.pop(name, None)
-        target = self._target(target, list(kinds))
-        kinds.pop(target, None)
-        if not kinds:
+        if len(self._columns) < 2:
             raise InputError(
                 "The table has one column, but an input and a target are needed. "
                 "If its file has more, set the option separator."
             )
+        target = self._target(target, list(kinds))
+        kinds.pop(target, None)
         y = self._values(target, self._kinds[target])
         has_target = y.notna().to_numpy()
         inputs = {}
@@ -99,8 +105,10 @@ class Table:
                     kinds[name] = Kind(unusable=reason)
                 else:
                     inputs[name] = cells
-        notes = column_notes(kinds)
-        is_complete, gaps = complete_rows(inputs | {target: y})
+        notes = self._notes + column_notes(kinds)
+        is_complete, gaps = complete_rows(
+            {name: cells.isna().to_numpy() for name, cells in (inputs | {target: y}).items()}
+        )
         rows = slice(None) if is_complete.all() else is_complete
         X = {name: _finished(cells[rows], name, kinds[name]) for name, cells in inputs.items()}
         y = pd.Series(finite_numbers(y[rows], target), name=target)
@@ -159,29 +167,6 @@ def read_table(
     X, y, notes = Table.read(source, **options).select(target, ignore, categories)
     tell(notes)
     return X, y
-
-
-def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    is_filled = frame.notna().any(axis=1)
-    return frame if is_filled.all() else frame[is_filled.to_numpy()]
-
-
-def complete_rows(columns: dict[str, "pd.Series[Any]"]) -> tuple[NDArray[np.bool_], list[str]]:
-    """Which rows have no gap, and the sentence that counts the others by column."""
-    is_complete, counts = np.ones(1, bool), {}
-    for name, cells in columns.items():
-        is_filled = cells.notna().to_numpy()
-        is_complete = is_complete & is_filled
-        counts[name] = len(cells) - int(is_filled.sum())
-    n_rows, n_kept = is_complete.size, int(is_complete.sum())
-    if n_kept == n_rows:
-        return is_complete, []
-    worst_first = sorted(filter(counts.get, counts), key=lambda name: -counts[name])
-    where = joined(f"{counts[name]:,} in {name!r}" for name in worst_first)
-    note = f"Left out {n_rows - n_kept:,} of {counted(n_rows, 'row')} for missing cells: {where}."
-    if n_kept < 2:
-        raise InputError(f"Too few rows are complete. {note}")
-    return is_complete, [note]
 
 
 def _too_sparse(is_gap: NDArray[np.bool_]) -> str:

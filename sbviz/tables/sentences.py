@@ -7,7 +7,7 @@ _MOST_LISTED = 8
 
 def counted(count: int, noun: str) -> str:
     """Such as "1 row" or "2,000 rows"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def joined(parts: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import sbviz
 from sbviz.cli import main
 from sbviz.formula import parse
+from tests.tables import plant
 
 X, Y = sbviz.load_dataset("pendulum")
 TABLE = X.assign(period=Y)
@@ -133,3 +134,26 @@ def test_predictions_that_are_not_finite_are_empty_and_counted():
     result = sbviz_command("predict ratio.sbviz new.csv")
     np.testing.assert_array_equal(predictions(result), [np.nan, np.nan, np.nan, 0.5])
     assert "3 of 4 rows" in result.stderr
+
+
+def test_a_messy_table_goes_through_fit_predict_and_report():
+    table = plant.X.assign(id=range(60), unused=1.5, y=plant.Y)
+    table.loc[0, "colour"] = table.loc[1, "id"] = table.loc[2, "unused"] = None
+    table.to_csv("plant.csv", index=False)
+    fitted = sbviz_command(f"fit plant.csv {QUICK} -o plant.sbviz")
+    assert "Left out the column 'id'" in fitted.stderr
+    assert "2 of 60 rows for missing cells: 1 in 'colour' and 1 in 'unused'" in fitted.stderr
+    assert "2 of 60 rows" in sbviz_command("report plant.sbviz plant.csv").stderr
+
+    sbviz.save(sbviz.load("plant.sbviz").use(plant.LAW), "law.sbviz")
+    table.loc[3, "colour"] = "pink"
+    table.assign(stirred=table["stirred"].map({True: "yes", False: "no"})).to_csv("new.csv")
+    result = sbviz_command("predict law.sbviz new.csv")
+    np.testing.assert_allclose(predictions(result), plant.Y.mask(table.index.isin([0, 3])))
+    assert "1 in 'colour'" in result.stderr
+    assert "'pink', first in row 5" in result.stderr
+
+
+def test_the_progress_bar_ends_on_the_error_that_is_printed(fit_result):
+    (printed,) = re.findall(r"Training NMSE: +(\S+)", fit_result.stdout)
+    assert f"training NMSE {printed}]" in fit_result.stderr

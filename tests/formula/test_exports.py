@@ -6,6 +6,7 @@ import subprocess
 
 import formulas
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from openpyxl.utils import get_column_letter
@@ -13,6 +14,7 @@ from openpyxl.utils import get_column_letter
 from sbviz.errors import InputError
 from sbviz.formula import Formula, parse
 from sbviz.gp.tree import Tree
+from sbviz.tables import Data
 from tests.formula.examples import AWKWARD, PAPER, random_table, random_tree
 
 X = random_table(AWKWARD, rows=6)
@@ -79,6 +81,20 @@ def test_a_formula_library_recomputes_the_spreadsheet_formula(formula):
     names = {f"{get_column_letter(i + 1)}7": name for i, name in enumerate(header)}
     values = [cell(*(row[names[address]] for address in cell.inputs)) for _, row in X.iterrows()]
     assert_predicts(formula, np.array(values, float).reshape(-1))
+
+
+def test_exports_read_columns_of_levels(tmp_path):
+    table = pd.DataFrame({"a kind": ['5" (Pipe {0}', "b", "c", " B"] * 2, "on": ["yes", "no"] * 4})
+    names = Data.from_arrays(table.replace(" B", "b"), range(8)).names
+    formula = parse('2*`a kind=5" (Pipe {0}` + 3*`a kind=b` + 7*on', names)
+    expected = [9, 3, 7, 3] * 2
+    predict = imported(formula.python(), tmp_path).predict
+    assert predict(table).tolist() == formula.predict(table).tolist() == expected
+    assert np.isnan(predict(table.assign(on="perhaps"))).all()
+    cell = formulas.Parser().ast(formula.spreadsheet())[1].compile()
+    assert [float(np.ravel(cell(*row))[0]) for row in table.to_numpy()] == expected
+    assert {symbol.name for symbol in formula.sympy().free_symbols} == set(names) - {"a kind=c"}
+    assert parse(str(formula), names) == formula
 
 
 def test_a_formula_too_long_for_a_cell_names_one_that_fits():

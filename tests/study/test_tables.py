@@ -34,7 +34,8 @@ def test_tied_differences_get_the_p_values_of_scipy(seeds):
 def test_the_caption_says_when_seeds_are_too_few(algorithms):
     needed = seeds_needed(len(algorithms), 0.05)
     few, enough = (made_up(ladder(algorithms, seeds)).table() for seeds in (needed - 1, needed))
-    assert few.best.all(axis=None)
+    assert not few.best.any(axis=None)
+    assert "Times best" not in few.to_markdown()
     assert f"fewer than {needed} seeds" in few.caption
     assert enough.best.sum(axis=None) == 1
     assert "fewer" not in enough.caption

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbviz import InputError, read_table
-from sbviz.tables import read_frame
+from sbviz.tables import TableWarning, read_frame
 
 NAMES = ["Température °C", "flow rate (m³/h)", "yield"]
 ROWS = [[20.5, 1234.5, 0.125], [-3.25, 980.0, 1.5], [18.0, 1212500.75, 2.375]]
@@ -65,7 +65,7 @@ FORMS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:Left out the column 'note'")
+@pytest.mark.filterwarnings("ignore::sbviz.tables.TableWarning")
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_table(form):
     pd.testing.assert_frame_equal(whole(FORMS[form]), CLEAN, check_exact=True)
@@ -109,7 +109,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(source, option, valu
 
 
 @pytest.mark.parametrize(
-    ("names", "encoding"), [(["温度", "収率"], "cp932"), (["Расход", "Выход"], "cp1251")]
+    ("names", "encoding"),
+    [(["温度", "収率"], "cp932"), (["Расход", "Выход"], "cp1251"), (["Tlak", "Výtěžek"], "cp1250")],
 )
 def test_another_encoding_can_be_named(names, encoding):
     raw = f"{','.join(names)}\n1,2\n".encode(encoding)
@@ -124,7 +125,8 @@ def test_another_encoding_can_be_named(names, encoding):
         ("x,z,y\n1,2,\n3,4,\n", "cannot be 'y': it is empty"),
         ("x;y\n1,5;2,5\n3,5;4.5\n", "'y' has the text '4.5' in row 3"),
         ("run,x,\n1,5,7\n2,6,8\n3,4,9\n", "'7' in row 2 stands in a column with no name"),
-        ("Расход;Выход, %\n1;2\n".encode("cp1251"), "garbled.*option encoding"),
+        ("Time, s;Load, kN\n0,5;2,25\n1,5;2,25\n", "option separator"),
+        ("country,2019,2020\nPeru,1,2\nChad,3,4\n", "row 1 is names or data"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "no name"),
         ("x,y\n" + "1,2\n" * 300 + "1,2,3\n", "line 302"),
         ("x,x,y\n1,2,3\n", "Two columns are named 'x'"),
@@ -159,12 +161,39 @@ def test_a_frame_keeps_text_and_gaps_under_their_row_numbers():
     np.testing.assert_array_equal(frame["x"], [1, np.nan, np.nan, 3])
 
 
-@pytest.mark.parametrize("rows", [2, 60])
-def test_commas_in_names_above_decimal_commas_do_not_separate(rows):
+def test_commas_in_names_above_decimal_commas_do_not_separate():
+    rows = 60
     table = whole("Time, s;Load, kN\n" + "".join(f"{row},5;2,25\n" for row in range(rows)))
     assert table.iloc[-1].to_dict() == {"Time, s": rows - 0.5, "Load, kN": 2.25}
 
 
-def test_western_names_with_many_accents_are_not_taken_for_garbled():
+def test_a_file_read_as_windows_1252_says_so():
     names = ["Größe", "þýðing", "à côté", "µm³"]
-    assert list(whole(f"{','.join(names)}\n1,2,3,4\n".encode("cp1252"))) == names
+    with pytest.warns(TableWarning, match="Windows-1252.*option encoding"):
+        assert list(whole(f"{','.join(names)}\n1,2,3,4\n".encode("cp1252"))) == names
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "separator", "expected"),
+    [
+        ("1.5", '"1,234.5"', ",", [1.5, 1234.5]),
+        ("1", "2.5", ";", [1, 2.5]),
+        ("1.234", "2,5", ";", [1234, 2.5]),
+        ("1", "2,5", "\t", [1, 2.5]),
+    ],
+)
+def test_rows_far_below_the_first_still_decide_the_numbers(early, late, separator, expected):
+    lines = ["a", *[early] * 300, late]
+    text = "".join(f"{line}{separator}{'b' if line == 'a' else 7}\n" for line in lines)
+    assert whole(text)["a"].iloc[[0, -1]].tolist() == expected
+
+
+def test_in_a_single_column_a_blank_line_is_a_missing_cell():
+    np.testing.assert_array_equal(read_frame(b"x\n1\n\n3\n\n")["x"], [1, np.nan, 3])
+
+
+def test_a_table_of_words_alone_has_a_header():
+    assert read_frame(b"Plant 7\nsite,kind\nNA,a\nEU,b\n").to_dict("list") == {
+        "site": ["NA", "EU"],
+        "kind": ["a", "b"],
+    }
