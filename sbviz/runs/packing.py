@@ -13,7 +13,7 @@ from sbviz.gp.forest import Forest
 from sbviz.gp.front import Model
 from sbviz.gp.settings import Settings
 from sbviz.gp.tree import Tree
-from sbviz.gp.variations import ORIGINS, OUTCOMES, VARIATION
+from sbviz.gp.variations import ELITISM, ORIGINS, OUTCOMES, VARIATION
 from sbviz.runs.record import Ancestor, Member, Record
 from sbviz.tables import Data
 from sbviz.tables.indicators import describe_names, restore_names
@@ -43,7 +43,7 @@ _NO_MEMBER = (-1, -1)
 
 def require(holds: object, part: str) -> None:
     if not holds:
-        raise InputError(f"The run's {part} are damaged.")
+        raise InputError(f"Its {part} are damaged or of the wrong type.")
 
 
 def _records(objects: Sequence[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -169,6 +169,10 @@ def _forests(arrays: Arrays, name: str, n_inputs: int, shape: tuple[int, ...]) -
     return forests
 
 
+def _are_operators(origins: NDArray[Any]) -> bool:
+    return bool(((origins >= 0) & (origins < ELITISM)).all())
+
+
 def _populations(arrays: Arrays, n_inputs: int, size: int) -> list[Population]:
     if "members" not in arrays:
         return []
@@ -178,6 +182,8 @@ def _populations(arrays: Arrays, n_inputs: int, size: int) -> list[Population]:
     limits = {"parent": size, "mate": size, "origin": len(ORIGINS), "outcome": len(OUTCOMES)}
     for name, limit in limits.items():
         require(((variations[name] >= -1) & (variations[name] < limit)).all(), "variations")
+    changed = variations[variations["changed"]]
+    require(_are_operators(changed["origin"]) and (changed["parent"] >= 0).all(), "variations")
     trees, matches = (
         _forests(arrays, name, n_inputs, members.shape) for name in ("trees", "matches")
     )
@@ -193,6 +199,7 @@ def _ancestors(arrays: Arrays, n_inputs: int) -> dict[Member, Ancestor]:
         _keywords(arrays["ancestors"], _ANCESTOR, "ancestors"),
     )
     require(all(len(part) == len(links) for part in parts), "ancestors")
+    require(_are_operators(arrays["ancestors"]["origin"]), "ancestors")
     require(all(not to or (to in links and to < at) for at, to in links.items()), "ancestors")
     return {
         member: Ancestor(parent, mate, subtree, previous=links[member], **numbers)
@@ -222,6 +229,7 @@ def unpack_record(arrays: Arrays, n_inputs: int, settings: Settings, record: Rec
     )
     require(len(trees) == len(scores), "models")
     models = [Model(tree, **score) for tree, score in zip(trees, scores, strict=True)]
-    record.restore(
-        events, _ancestors(arrays, n_inputs), _unpack_links(arrays["last_changes"]), models
-    )
+    ancestors, last_changes = _ancestors(arrays, n_inputs), _unpack_links(arrays["last_changes"])
+    require(all(0 < generation <= dropped for generation, _ in ancestors), "ancestors")
+    require(all(not to or to in ancestors for to in last_changes.values()), "ancestors")
+    record.restore(events, ancestors, last_changes, models)

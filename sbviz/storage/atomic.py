@@ -3,7 +3,10 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from sbviz.errors import InputError, SbvizError
 
@@ -23,14 +26,20 @@ def writable_path(path: FilePath) -> Path:
 
 
 def write_atomically(path: FilePath, content: bytes) -> None:
-    """Replace the file in one step, once the new content is all on disk."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A new file, which replaces the old one in one step once it is all on disk."""
     target = writable_path(path)
     partial = target.with_name(f".sbviz-{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, partial)
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)

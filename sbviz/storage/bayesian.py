@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sbviz.bayes.priors import as_prior
 from sbviz.estimators import BayesianTreeRegressor
 from sbviz.estimators.checking import GivenColumns
 from sbviz.runs.chains.packing import Packed, pack_summary, unpack_summary
@@ -23,8 +22,9 @@ def describe_bayesian(model: BayesianTreeRegressor) -> Packed:
 
 def restore_bayesian(content: Mapping[str, Any], arrays: Arrays) -> BayesianTreeRegressor:
     model = BayesianTreeRegressor(**restored_parameters(content["parameters"]))
+    settings = model.settings()
     if not isinstance(model.prior, str):
-        model.prior = as_prior(model.prior)
+        model.prior = settings.prior
     summary = unpack_summary(content, arrays)
     columns = GivenColumns.from_plain(content, summary.tree.names)
     return model.adopt(summary, None, columns)

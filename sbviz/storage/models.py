@@ -14,6 +14,7 @@ from sbviz.formula import Formula
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import CONSTANT, INPUT, Tree
 from sbviz.runs.models import FRONT_COLUMNS
+from sbviz.runs.packing import require
 from sbviz.tables.indicators import describe_names, restore_names
 
 _ERRORS = ("train_nmse", "held_out_nmse")
@@ -59,6 +60,7 @@ def restore_model(content: Mapping[str, Any]) -> SymbolicRegressor:
         np.array(content[key], float).reshape(len(names))
         for key in ("input_means", "input_deviations")
     )
+    require(not (model.input_deviations_ < 0).any(), "inputs")
     GivenColumns.from_plain(content, names).mark(model)
     return model
 

@@ -1,8 +1,8 @@
-import errno
 import io
 import json
 import os
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,14 @@ from hypothesis import strategies as st
 
 from sbviz import (
     BayesianTreeRegressor,
+    Data,
     InputError,
-    SbvizError,
+    Run,
+    Settings,
     SymbolicRegressor,
     load,
     load_dataset,
+    memory,
     save,
 )
 from sbviz.storage import files
@@ -157,15 +160,22 @@ def test_a_changed_byte_gives_the_same_model_or_our_error(tmp_path_factory, name
     assert formula == load(FOLDER / "model.sbviz").formula_
 
 
-def test_a_full_disk_leaves_the_old_file_whole(path, monkeypatch):
-    def fail(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def test_a_file_too_large_for_the_memory_is_not_called_damaged(path, monkeypatch):
+    rows = np.zeros((2_000_000, 1))
+    save(Run(Data.from_arrays(rows, rows[:, 0]), Settings(population_size=2)), path)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 10**7)
+    with pytest.raises(InputError, match=r"^\S*plant.sbviz needs about 0.10 GB"):
+        load(path)
 
-    path.write_text("old")
-    monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises(SbvizError, match="No space left"):
-        save(fitted(), path)
-    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+@pytest.mark.parametrize("value", [np.inf, print])
+def test_what_could_not_be_loaded_again_is_not_saved(path, value):
+    with pytest.raises(InputError, match="could not be loaded again"):
+        save(fitted().set_params(max_seconds=value), path)
+    data = Data.from_arrays(X, Y)
+    with pytest.raises(InputError, match="rows are damaged or of the wrong type"):
+        save(Run(replace(data, X_test=data.X_test.astype(int)), Settings()), path)
+    assert not any(path.parent.iterdir())
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")

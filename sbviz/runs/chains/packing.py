@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sbviz.arrays import Integers
+from sbviz.arrays import Floats, Integers
 from sbviz.bayes.events import Draws, Stretch
 from sbviz.bayes.forest import Forest
 from sbviz.bayes.leaves import LEAVES
 from sbviz.bayes.nodes import DRAW, KINDS, LEAF, OUTCOMES
 from sbviz.bayes.posterior import LinearPosterior, Posterior, ProcessPosterior
-from sbviz.bayes.problem import Scaling
+from sbviz.bayes.problem import MAX_GP_ROWS, Scaling
+from sbviz.bayes.processes import TAU2, TAU2_LIMITS
 from sbviz.bayes.sampler import Sampler
 from sbviz.bayes.settings import Settings
 from sbviz.bayes.tree import SplitTree, is_forest
@@ -26,6 +27,8 @@ from sbviz.tables.indicators import describe_names, restore_names
 Packed = tuple[dict[str, Any], dict[str, NDArray[Any]]]
 
 _COUNTS = (len(KINDS), len(OUTCOMES))
+_TRACE_COUNTS = {"chain", "leaves", "height", "restart", "move"}
+_TRACE_MEASURES = {"log_posterior", "weight", "heat", "a", "g"}
 
 
 def _checked(arrays: Arrays, name: str, dtype: Any, *shape: int | None) -> NDArray[Any]:
@@ -39,6 +42,15 @@ def _checked(arrays: Arrays, name: str, dtype: Any, *shape: int | None) -> NDArr
 
 def _check_trees(inputs: Integers, sizes: Integers, n_inputs: int) -> None:
     require(is_forest(inputs, sizes) and ((inputs >= LEAF) & (inputs < n_inputs)).all(), "trees")
+
+
+def _check_processes(parameters: Floats) -> None:
+    """Of GP leaves. With others, a leaf's matrices could not be factored."""
+    if parameters.size:
+        tau2 = parameters[:, TAU2]
+        in_limits = (tau2 >= TAU2_LIMITS[0]) & (tau2 <= TAU2_LIMITS[1])
+        require(np.isfinite(parameters).all() and (parameters > 0).all(), "leaves")
+        require(in_limits.all(), "leaves")
 
 
 def pack_run(data: Data, settings: Settings, seed: int, events: Sequence[Stretch]) -> Packed:
@@ -64,6 +76,9 @@ def unpack_events(arrays: Arrays, sampler: Sampler) -> list[Stretch]:
     states = _checked(arrays, "states", DRAW, None)
     draws = Draws(states, rules, _checked(arrays, "parameters", float, len(rules), width))
     _check_trees(rules[:, 0], draws.sizes, len(sampler.problem.values))
+    _check_processes(draws.parameters[rules[:, 0] == LEAF])
+    require(all((states[name] > 0).all() for name in ("a", "g", "tau2")), "draws")
+    require(np.isfinite(states["log_likelihood"] + states["log_shape"]).all(), "draws")
     columns, cuts = rules[rules[:, 0] != LEAF].T
     require(((cuts >= 0) & (cuts < sampler.problem.rows.n_cuts[columns])).all(), "trees")
     require(((states["rung"] >= 0) & (states["rung"] < rungs)).all(), "temperatures")
@@ -119,11 +134,20 @@ def unpack_summary(description: Mapping[str, Any], arrays: Arrays) -> Summary:
     return Summary(
         _unpack_posterior(description["leaf"], arrays, len(names)),
         FittedTree(splits, names, tuple(rows.tolist()), means),
-        pd.DataFrame({name: arrays[f"trace_{name}"] for name in description["trace"]}),
+        _unpack_trace(description["trace"], arrays),
         _checked(arrays, "counts", np.int64, *_COUNTS),
         str(description["target"]),
         *_checked(arrays, "errors", float, 2).tolist(),
     )
+
+
+def _unpack_trace(names: Sequence[str], arrays: Arrays) -> pd.DataFrame:
+    require(set(names) == _TRACE_COUNTS | _TRACE_MEASURES, "draws")
+    types = {name: np.int64 if name in _TRACE_COUNTS else float for name in names}
+    trace = pd.DataFrame({n: _checked(arrays, f"trace_{n}", types[n], None) for n in names})
+    require(len(trace) and (trace[list(_TRACE_COUNTS)] >= 0).all(axis=None), "draws")
+    require(trace["chain"].nunique() == trace["chain"].max() + 1, "draws")
+    return trace
 
 
 def _unpack_posterior(leaf: str, arrays: Arrays, n_inputs: int) -> Posterior:
@@ -134,17 +158,19 @@ def _unpack_posterior(leaf: str, arrays: Arrays, n_inputs: int) -> Posterior:
     forest = Forest(sizes, inputs, _checked(arrays, "thresholds", float, len(inputs)))
     low, high = _checked(arrays, "input_ranges", float, 2, n_inputs)
     scaling = Scaling(low, high, *_checked(arrays, "target_scaling", float, 2).tolist())
-    shared = leaf, scaling, forest, _checked(arrays, "weights", float, len(sizes))
+    weights = _checked(arrays, "weights", float, len(sizes))
+    require((weights >= 0).all() and np.isclose(weights.sum(), 1), "weights")
+    shared = leaf, scaling, forest, weights
     n_leaves, width = int((inputs == LEAF).sum()), 1 if leaf == "constant" else n_inputs + 1
     if leaf == "gp":
         y = _checked(arrays, "y", float, None)
-        return ProcessPosterior(
-            *shared,
-            _checked(arrays, "X", float, len(y), n_inputs),
-            y,
-            _checked(arrays, "parameters", float, n_leaves, n_inputs + 2),
-            _checked(arrays, "variance_priors", float, n_leaves, 3),
-        )
+        X = _checked(arrays, "X", float, len(y), n_inputs)
+        in_ranges = np.array_equal([X.min(axis=0), X.max(axis=0)], [low, high])
+        require(len(y) <= MAX_GP_ROWS and in_ranges and np.isfinite(high - low).all(), "rows")
+        parameters = _checked(arrays, "parameters", float, n_leaves, n_inputs + 2)
+        _check_processes(parameters)
+        priors = _checked(arrays, "variance_priors", float, n_leaves, 3)
+        return ProcessPosterior(*shared, X, y, parameters, priors)
     return LinearPosterior(
         *shared,
         _checked(arrays, "coefficients", float, n_leaves, width),
