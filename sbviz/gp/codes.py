@@ -6,6 +6,7 @@ multiply such integers twice as fast as float32, and the result is the same on a
 """
 
 import math
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,8 @@ SUMMARY_FIELDS = [
     ("second_fingerprint", "f8"),
 ]
 
-QUERY_TILE, CANDIDATE_TILE = 2, 4
+TILE = 4
+"""Candidates that are multiplied together."""
 
 
 def code_basis(weights: Floats) -> Floats:
@@ -64,7 +66,7 @@ def encode(
     )
     summary["mean"], summary["spread"], summary["norm"] = mean, spread, norm / LENGTH**2
     # The mean and the spread were rounded too.
-    summary["slack"] = math.sqrt(moved) / LENGTH + 1e-15 * abs(mean) / spread + 1e-9
+    summary["slack"] = math.sqrt(moved) / LENGTH + 1e-15 * abs(mean) / spread + 1e-7
     summary["fingerprint"], summary["second_fingerprint"] = first / LENGTH, second / LENGTH
 
 
@@ -80,37 +82,46 @@ def are_equal(one: Any, other: Any, scaling: int) -> bool:
     return bool(gap <= EQUALITY_TOLERANCE)
 
 
+def _add_across(builder: Any, totals: list[Any]) -> Any:
+    """The sums of four vectors as one, without moving elements between halves until the end."""
+    picks = 0, 2, 8, 10, 4, 6, 12, 14
+    while len(totals) > 1:
+        totals = [
+            builder.add(*(shuffle(builder, *pair, [at + odd for at in picks]) for odd in (0, 1)))
+            for pair in zip(totals[::2], totals[1::2], strict=True)
+        ]
+    return builder.add(*(shuffle(builder, *totals * 2, range(at, at + 4)) for at in (0, 4)))
+
+
 def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    queries, candidates = (
+    queries, candidates, results = (
         [context.make_array(kind.dtype)(context, builder, row) for row in unpacked]
-        for kind, rows in zip(signature.args, arguments, strict=True)
+        for kind, rows in zip(signature.args[:3], arguments[:3], strict=True)
         for unpacked in [cgutils.unpack_tuple(builder, rows)]
     )
     index, whole = ir.IntType(64), ir.IntType(32)
     half = ir.VectorType(whole, LANES // 2)
-    totals = [cgutils.alloca_once_value(builder, half(None)) for _ in queries for _ in candidates]
+    totals = [[cgutils.alloca_once_value(builder, half(None)) for _ in candidates] for _ in queries]
     with cgutils.for_range_slice(builder, index(0), queries[0].nitems, index(LANES)) as at:
         left, right = (
             [builder.load(vector_at(builder, row.data, at[0]), align=2) for row in rows]
             for rows in (queries, candidates)
         )
-        pairs = [(one, other) for one in left for other in right]
-        for total, pair in zip(totals, pairs, strict=True):
+        for total, pair in zip(chain(*totals), product(left, right), strict=True):
             # Widen, multiply and add neighbours: the pattern that LLVM makes one instruction of.
             terms = builder.mul(*(builder.sext(v, ir.VectorType(whole, LANES)) for v in pair))
             even, odd = (shuffle(builder, terms, terms, range(k, LANES, 2)) for k in (0, 1))
             builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
-    add_up = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(whole, [half]), f"llvm.vector.reduce.add.v{LANES // 2}i32"
-    )
-    sums = [builder.call(add_up, [builder.load(total)]) for total in totals]
-    return context.make_tuple(builder, signature.return_type, sums)
+    for result, own in zip(results, totals, strict=True):
+        sums = _add_across(builder, [builder.load(total) for total in own])
+        place = builder.gep(result.data, [arguments[3]])
+        builder.store(sums, builder.bitcast(place, sums.type.as_pointer()), align=4)
+    return context.get_dummy_value()
 
 
-def _type_tile(_context: Any, queries: Any, candidates: Any) -> Any:
-    """The products of a tuple of codes with another, each code being read once."""
-    products = types.UniTuple(types.int32, len(queries) * len(candidates))
-    return products(queries, candidates), _emit_tile
+def _type_tile(_context: Any, queries: Any, candidates: Any, results: Any, _at: Any) -> Any:
+    """Write each query's products with four codes, from `at` on in its row of results."""
+    return types.none(queries, candidates, results, types.int64), _emit_tile
 
 
 _tile: Any = intrinsic(_type_tile)
@@ -118,18 +129,24 @@ _tile: Any = intrinsic(_type_tile)
 
 @step
 def multiply(
-    queries: Records, reaches: Integers, codes: Records, rows: Integers, products: Records
+    queries: Records,
+    picks: Integers,
+    reaches: Integers,
+    codes: Records,
+    rows: Integers,
+    products: Records,
 ) -> None:
-    """Multiply each query with the codes in its first `reach` rows. Reaches must not increase.
+    """Multiply each picked query with the codes in its first `reach` rows, which must not increase.
 
-    `queries`, `rows` and `products` are padded to whole tiles.
+    `rows` and `products`, which has a row for each of `queries`, are padded to whole tiles.
     """
-    for at in range(0, reaches[0] if len(reaches) else 0, CANDIDATE_TILE):
+    count = len(reaches)
+    for at in range(0, reaches[0] if count else 0, TILE):
         tile = codes[rows[at]], codes[rows[at + 1]], codes[rows[at + 2]], codes[rows[at + 3]]
-        query = 0
-        while query < len(reaches) and reaches[query] > at:
-            sums = _tile((queries[query], queries[query + 1]), tile)
-            for k in range(CANDIDATE_TILE):
-                products[query, at + k] = sums[k]
-                products[query + 1, at + k] = sums[CANDIDATE_TILE + k]
-            query += QUERY_TILE
+        while reaches[count - 1] <= at:
+            count -= 1
+        for pair in range(1, count, 2):
+            one, other = np.uint64(picks[pair - 1]), np.uint64(picks[pair])
+            _tile((queries[one], queries[other]), tile, (products[one], products[other]), at)
+        if count % 2:
+            _tile((queries[picks[count - 1]],), tile, (products[picks[count - 1]],), at)

@@ -9,13 +9,15 @@ from sbviz.errors import InputError
 from sbviz.gp.breeding import Brood, Selection, Walk, graft, plan
 from sbviz.gp.forest import Forest
 from sbviz.gp.functions import op_of
+from sbviz.gp.lanes import LANES
 from sbviz.gp.library import Library, build_library
 from sbviz.gp.nodes import Records
 from sbviz.gp.outputs import Scratch, do_chores
 from sbviz.gp.pool import Pool
 from sbviz.gp.problem import Problem
+from sbviz.gp.queries import Batch
 from sbviz.gp.random_trees import ramped_half_and_half
-from sbviz.gp.rdo import Batch, find_matches
+from sbviz.gp.rdo import find_matches
 from sbviz.gp.scaling import SCALED
 from sbviz.gp.settings import OPERATORS, SEARCH_SCALINGS, Settings
 from sbviz.gp.static_library import pin_all_trees, static_height
@@ -199,7 +201,7 @@ class Engine:
         # Equal queries become neighbours, and so do those that read the same outputs.
         order = self.roots[variations["parent"][slots]] + (brood.depths[slots] << 32)
         slots = slots[order.argsort(kind="stable")]
-        if not self._batches or len(self._batches[0].bounds) < len(library.nodes):
+        if not self._batches or len(self._batches[0].bounds) - LANES < len(library.nodes):
             room = len(library.nodes) * 3 // 2
             self._batches = [Batch.allocate(self.length, room) for _ in range(threads)]
         problem = self.problem

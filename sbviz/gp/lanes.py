@@ -129,25 +129,37 @@ def _store(builder: Any, vector: Any, pointer: Any) -> None:
     builder.store(vector, pointer, align=2)
 
 
-def _total(builder: Any, vector: Any) -> Any:
+def _add(builder: Any, one: Any, other: Any) -> Any:
+    return builder.fadd(one, other)
+
+
+def _lesser(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", other, one), other, one)
+
+
+def _total(builder: Any, vector: Any, combine: Callable[..., Any]) -> Any:
     while (half := vector.type.count // 2) > 0:
         halves = (shuffle(builder, vector, vector, range(at, at + half)) for at in (0, half))
-        vector = builder.fadd(*halves)
+        vector = combine(builder, *halves)
     return builder.extract_element(vector, _INDEX(0))
 
 
-def row_loop(bodies: Sequence[Callable[..., Any]], *, sums: int = 0, writes: bool = True) -> Any:
+def row_loop(
+    bodies: Sequence[Callable[..., Any]], *, sums: int = 0, writes: bool = True, least: bool = False
+) -> Any:
     """Make `loop(choice, operands)` for kernels, which applies `bodies[choice]` to every row.
 
     The first operand sets the number of rows. If the loop `writes`, that operand is not passed to
-    the body but receives its first result. The body's other results are summed and returned.
+    the body but receives its first result. The body's other results are summed and returned, or
+    with `least` their minima are.
     """
+    combine, start = (_lesser, np.inf) if least else (_add, 0.0)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kinds, operands = signature.args[1], cgutils.unpack_tuple(builder, arguments[1])
         first = context.make_array(kinds[0])(context, builder, operands[0])
         readers = [_reader(context, builder, *pair) for pair in zip(kinds, operands, strict=True)]
-        totals = [cgutils.alloca_once_value(builder, _DOUBLES(None)) for _ in range(sums)]
+        totals = [cgutils.alloca_once_value(builder, _DOUBLES([start] * LANES)) for _ in range(sums)]
         done = builder.append_basic_block()
         switch = builder.switch(arguments[0], done)
         for choice, body in enumerate(bodies):
@@ -159,10 +171,10 @@ def row_loop(bodies: Sequence[Callable[..., Any]], *, sums: int = 0, writes: boo
                 if writes:
                     _store(builder, results.pop(0), vector_at(builder, first.data, at[0]))
                 for total, term in zip(totals, results, strict=True):
-                    builder.store(builder.fadd(builder.load(total), term), total)
+                    builder.store(combine(builder, builder.load(total), term), total)
             builder.branch(done)
         builder.position_at_end(done)
-        results = [_total(builder, builder.load(total)) for total in totals]
+        results = [_total(builder, builder.load(total), combine) for total in totals]
         return context.make_tuple(builder, signature.return_type, results)
 
     def loop(_context: Any, _choice: Any, operands: Any) -> Any:

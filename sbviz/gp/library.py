@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.codes import CANDIDATE_TILE, EQUALITY_TOLERANCE, are_equal
+from sbviz.gp.codes import TILE, EQUALITY_TOLERANCE, are_equal
 from sbviz.gp.nodes import FIXED, NONE, Records
 from sbviz.gp.outputs import CANDIDATE, FLAT
 from sbviz.gp.tree import Floats, Integers
@@ -116,7 +116,7 @@ def build_library(
     _merge(nodes, facts, listed, scaling, levels, starts)
     starts = starts.cumsum()
     size = int(starts[-1])
-    code_rows = np.zeros(size + CANDIDATE_TILE, np.int64)
+    code_rows = np.zeros(size + TILE, np.int64)
     library = Library(np.empty(size, np.int64), code_rows, np.empty((4, size)), starts[:-1])
     _arrange(levels, facts, listed, library)
     return library

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sbviz.gp.lanes import padded
 from sbviz.gp.nodes import NONE
 from sbviz.gp.replay import Replay
 from sbviz.gp.scaling import SCALED, UNSCALED, Target
@@ -44,7 +45,7 @@ def _leaders(
 ) -> list[int]:
     """Positions in `nodes`, with `NONE` for the constant. Search itself picks the first."""
     engine, distances = replay.engine, fits[: len(nodes), 2]
-    bounds = distances * (1 - 1e-6)
+    bounds = padded(distances * (1 - 1e-6), np.inf)
     tree = nearest_tree(engine.pool.store, nodes, bounds, query, scaling, engine.scratches[0])
     winner = tree_or_constant(tree, query, scaling)[0]
     if replay.case.settings.is_weighted and scaling == SCALED:  # it also counts size

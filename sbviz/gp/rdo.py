@@ -1,21 +1,16 @@
 """Lines 4 to 6 of the Random Desired Operator, for a batch of offspring at a time."""
 
 import math
-from typing import NamedTuple
-
-import numpy as np
 
 from sbviz.compiling import kernel, step
 from sbviz.gp.backpropagation import HAS_IMPOSSIBLE_ROW, PLAIN, backpropagate, midpoint
 from sbviz.gp.breeding import Brood, Walk
-from sbviz.gp.codes import CANDIDATE_TILE, QUERY_TILE, SUMMARY_FIELDS, are_equal, encode, multiply
-from sbviz.gp.evaluation import fill
-from sbviz.gp.lanes import aligned_empty
 from sbviz.gp.library import Library
 from sbviz.gp.nodes import NONE, Records, descend
 from sbviz.gp.outputs import Scratch, Store
+from sbviz.gp.queries import BATCH, WINDOW, Batch, bounds_of, enter, multiply_leaders
 from sbviz.gp.scaling import Target, moments
-from sbviz.gp.search import bound_distances, match_node, nearest_tree, tree_or_constant
+from sbviz.gp.search import match_node, nearest_tree, tree_or_constant
 from sbviz.gp.tree import Floats, Integers
 from sbviz.gp.variations import (
     AGX,
@@ -26,46 +21,6 @@ from sbviz.gp.variations import (
     NO_EFFECT,
     Rules,
 )
-
-BATCH = 32
-"""Queries that share one pass over the library."""
-
-QUERY = np.dtype(
-    [
-        *SUMMARY_FIELDS,
-        ("variance", "f8"),
-        ("slot", "i8"),
-        ("reach", "i8"),  # the number of candidates that fit
-        ("code_row", "i8"),  # NONE if it has free rows, or no spread to encode
-        ("twin", "i8"),  # an earlier query that must have the same nearest tree, or NONE
-        ("tree", "i8"),
-        ("has_free_rows", "?"),
-    ],
-    align=True,
-)
-
-
-class Batch(NamedTuple):
-    """One thread's room for `BATCH` queries."""
-
-    queries: Records
-    desired: Floats
-    """A row per query, and a last one for the weights of a query with free rows."""
-    codes: Records
-    reaches: Integers
-    products: Records
-    bounds: Floats
-
-    @staticmethod
-    def allocate(length: int, library_size: int) -> "Batch":
-        return Batch(
-            np.zeros(BATCH, QUERY),
-            aligned_empty((BATCH + 1, length)),
-            aligned_empty((BATCH + QUERY_TILE, length), np.int16),
-            np.empty(BATCH, np.int64),
-            np.empty((BATCH + QUERY_TILE, library_size + CANDIDATE_TILE), np.int32),
-            np.empty(library_size),
-        )
 
 
 @kernel
@@ -112,30 +67,6 @@ def leave_out_free_rows(desired: Floats, base: Floats, weights: Floats) -> int:
 
 
 @step
-def _prepare(
-    batch: Batch, count: int, coded: int, target: Target, basis: Floats, scaling: int
-) -> int:
-    """Encode a query, unless an earlier one is equal. Returns the number of codes now in use."""
-    query, desired = batch.queries[count], batch.desired[count]
-    query["code_row"] = query["twin"] = NONE
-    if query["has_free_rows"]:
-        return coded
-    mean, variance = moments(desired, target.weights, target.anchor)
-    query["mean"], query["variance"] = mean, variance
-    if query["reach"] == 0 or not 0 < variance < math.inf:
-        return coded
-    encode(desired, mean, variance, basis, batch.codes[coded], query)
-    for earlier in range(count):
-        other = batch.queries[earlier]
-        is_comparable = other["code_row"] != NONE and other["reach"] == query["reach"]
-        if is_comparable and are_equal(query, other, scaling):
-            query["twin"] = earlier
-            return coded
-    query["code_row"], batch.reaches[coded] = coded, query["reach"]
-    return coded + 1
-
-
-@step
 def _answer(
     store: Store,
     library: Library,
@@ -146,8 +77,8 @@ def _answer(
     scratch: Scratch,
     brood: Brood,
 ) -> None:
-    query, desired = batch.queries[number], batch.desired[number]
-    variation, bounds = brood.variations[query["slot"]], batch.bounds[: query["reach"]]
+    query, desired = batch.queries[number % WINDOW], batch.desired[number % BATCH]
+    variation = brood.variations[query["slot"]]
     target = Target(desired, base.weights, base.anchor, query["mean"], query["variance"])
     if query["has_free_rows"]:
         anchor = leave_out_free_rows(desired, base.weights, batch.desired[-1])
@@ -158,15 +89,12 @@ def _answer(
             desired, batch.desired[-1], anchor, *moments(desired, batch.desired[-1], anchor)
         )
     if not math.isfinite(target.mean + target.variance):
-        variation["outcome"], query["tree"] = IMPOSSIBLE_ROW, NONE
+        variation["outcome"] = IMPOSSIBLE_ROW
         return
     if query["twin"] != NONE and batch.queries[query["twin"]]["tree"] != NONE:
         tree = match_node(store, batch.queries[query["twin"]]["tree"], target, scaling, scratch)
     else:
-        if query["code_row"] == NONE:
-            fill(bounds, 0.0)
-        else:
-            bound_distances(query, batch.products[query["code_row"]], library, scaling, bounds)
+        bounds = bounds_of(batch, number % WINDOW, library, store.codes, scaling)
         tree = nearest_tree(store, library.nodes, bounds, target, scaling, scratch)
     query["tree"] = tree[0]
     subtree, variation["a"], variation["b"], _ = tree_or_constant(tree, target, scaling)
@@ -192,31 +120,24 @@ def find_matches(
     threads: int,
 ) -> None:
     """Find the match of each slot, given in order of depth. Threads take turns at batches."""
+    count = 0
     for start in range(thread * BATCH, len(slots), threads * BATCH):
-        count = coded = 0
+        first = count
         for slot in slots[start : start + BATCH]:
-            variation, query = brood.variations[slot], batch.queries[count]
+            variation, desired = brood.variations[slot], batch.desired[count % BATCH]
             if rules.scale_target and store.facts[roots[variation["parent"]]]["b"] == 0:
                 variation["outcome"] = CONSTANT_PARENT
                 continue
-            found, _ = desire(
-                store,
-                roots,
-                brood.variations,
-                slot,
-                target,
-                rules,
-                scratch,
-                walk,
-                batch.desired[count],
-            )
+            given = store, roots, brood.variations, slot, target, rules
+            found, _ = desire(*given, scratch, walk, desired)
             if found == HAS_IMPOSSIBLE_ROW:
                 variation["outcome"] = IMPOSSIBLE_ROW
                 continue
-            query["reach"] = reaches[slot]
-            query["slot"], query["has_free_rows"] = slot, found != PLAIN
-            coded = _prepare(batch, count, coded, target, basis, rules.scaling)
+            query = batch.queries[count % WINDOW]
+            query["slot"], query["reach"] = slot, reaches[slot]
+            query["has_free_rows"] = found != PLAIN
+            enter(batch, count, target, basis, rules.scaling)
             count += 1
-        multiply(batch.codes, batch.reaches[:coded], store.codes, library.code_rows, batch.products)
-        for number in range(count):
+        multiply_leaders(batch, first, count, library, store.codes)
+        for number in range(first, count):
             _answer(store, library, batch, number, target, rules.scaling, scratch, brood)

@@ -5,40 +5,18 @@ rule them out are compared in float64, so the winner is that of a brute-force se
 """
 
 import math
-from typing import Any
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.codes import EQUALITY_TOLERANCE, LENGTH
-from sbviz.gp.library import MEAN, NORM, SLACK, SPREAD, Library, is_preferred
-from sbviz.gp.nodes import NONE, Records
+from sbviz.gp.bounds import least, next_within
+from sbviz.gp.codes import EQUALITY_TOLERANCE
+from sbviz.gp.library import is_preferred
+from sbviz.gp.nodes import NONE
 from sbviz.gp.outputs import SETTLED, Scratch, Store, output
-from sbviz.gp.scaling import SCALED, UNSCALED, Target, fit
+from sbviz.gp.scaling import UNSCALED, Target, fit
 from sbviz.gp.tree import Floats, Integers
 
 Match = tuple[int, float, float, float]
 """A node (`NONE` for the constant a), its a and b, and its mean squared distance."""
-
-
-@step
-def bound_distances(
-    query: Any, products: Records, library: Library, scaling: int, bounds: Floats
-) -> None:
-    """Write a lower bound on the squared distance to each of the first candidates."""
-    mean, spread, norm, slack = query["mean"], query["spread"], query["norm"], query["slack"]
-    means, spreads = library.summaries[MEAN], library.summaries[SPREAD]
-    norms, slacks = library.summaries[NORM], library.summaries[SLACK]
-    for at in range(len(bounds)):
-        correlation = products[at] * LENGTH**-2
-        if scaling == SCALED:
-            correlation = abs(correlation)
-        # By the triangle inequality, the unrounded unit vectors are at least this far apart.
-        gap = math.sqrt(abs(norm + norms[at] - 2 * correlation)) - (slack + slacks[at] + 1e-7)
-        gap = gap * gap if gap > 0 else 0.0
-        if scaling == SCALED:
-            bounds[at] = spread * spread * gap * (1 - gap / 4)
-        else:
-            apart = mean - means[at] if scaling == UNSCALED else 0.0
-            bounds[at] = apart * apart + (spread - spreads[at]) ** 2 + spread * spreads[at] * gap
 
 
 @step
@@ -64,23 +42,20 @@ def nearest_tree(
     scaling: int,
     scratch: Scratch,
 ) -> Match:
-    """The nearest of the candidates that have bounds."""
+    """The nearest of the candidates that have bounds, which are padded with infinity."""
     best, low, high = (NONE, 0.0, 1.0, math.inf), math.inf, math.inf
-    likeliest, least = 0, math.inf
-    for at in range(len(bounds)):
-        if bounds[at] < least:
-            likeliest, least = at, bounds[at]
-    for turn in range(-1 if len(bounds) else 0, len(bounds)):
-        at = likeliest if turn < 0 else turn
-        if bounds[at] > high or turn == likeliest:
-            continue
+    start = 0
+    at = first = next_within(bounds, start, least(bounds))
+    while at != NONE:
         node = candidates[at]
         wins_tie = best[0] != NONE and is_preferred(store.nodes[node], store.nodes[best[0]])
-        if bounds[at] < low or wins_tie:
+        if (bounds[at] < low or wins_tie) and (at != first or start == 0):
             match = match_node(store, node, target, scaling, scratch)
             if match[3] < low or (wins_tie and match[3] <= high):
                 best = match
                 low, high = _tie_band(target, match[3])
+        at = next_within(bounds, start, high)
+        start = at + 1
     return best
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from sbviz.compiling import kernel, step
 from sbviz.gp.breeding import Brood, Walk
-from sbviz.gp.codes import CANDIDATE_TILE, LENGTH, QUERY_TILE, multiply
+from sbviz.gp.codes import LENGTH, TILE, multiply
 from sbviz.gp.lanes import aligned_empty, row_loop
 from sbviz.gp.library import Library
 from sbviz.gp.nodes import MINUS, NONE, PLUS, TIMES, Records
@@ -60,19 +60,20 @@ class WeightedBatch(NamedTuple):
     queries: Records
     rows: Floats
     codes: Records
+    picks: Integers
     reaches: Integers
     products: Records
     estimates: Floats
 
     @staticmethod
     def allocate(length: int, library_size: int) -> "WeightedBatch":
-        tiles = BATCH + QUERY_TILE
         return WeightedBatch(
             np.zeros(BATCH, QUERY),
             aligned_empty((BATCH, 3, length)),
-            aligned_empty((3, tiles, length), np.int16),
+            aligned_empty((3, BATCH, length), np.int16),
+            np.arange(BATCH),
             np.empty(BATCH, np.int64),
-            np.empty((3, tiles, library_size + CANDIDATE_TILE), np.int32),
+            np.empty((3, BATCH, library_size + TILE), np.int32),
             np.empty(library_size),
         )
 
@@ -104,8 +105,8 @@ def _encode_squares(codes: Records, library: Library, squares: Squares) -> None:
 def encode_squares(store: Store, library: Library) -> Squares:
     count = len(library.nodes)
     squares = Squares(
-        aligned_empty((count + CANDIDATE_TILE, store.codes.shape[1]), np.int16),
-        np.arange(count + CANDIDATE_TILE),
+        aligned_empty((count + TILE, store.codes.shape[1]), np.int16),
+        np.arange(count + TILE),
         np.empty(count),
         1 + _NODE_COST * store.nodes["size"][library.nodes],
     )
@@ -227,9 +228,9 @@ def find_weighted_matches(
                 )
                 batch.reaches[count] = all_reaches[slot]
                 count += 1
-        reaches = batch.reaches[:count]
-        multiply(batch.codes[0], reaches, store.codes, library.code_rows, batch.products[0])
-        multiply(batch.codes[1], reaches, store.codes, library.code_rows, batch.products[1])
-        multiply(batch.codes[2], reaches, squares.codes, squares.rows, batch.products[2])
+        picks, reaches, products = batch.picks, batch.reaches[:count], batch.products
+        multiply(batch.codes[0], picks, reaches, store.codes, library.code_rows, products[0])
+        multiply(batch.codes[1], picks, reaches, store.codes, library.code_rows, products[1])
+        multiply(batch.codes[2], picks, reaches, squares.codes, squares.rows, products[2])
         for number in range(count):
             _answer(store, library, squares, batch, number, scratch, brood)
