@@ -14,8 +14,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import compiler, types
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 Compiled = TypeVar("Compiled", bound=Callable[..., Any])
 
@@ -47,14 +51,62 @@ def kernel(function: Compiled) -> Compiled:
     return cast(Compiled, dispatcher)
 
 
+class _StepLibrary(JITCodeLibrary):
+    """Code that is only ever linked into kernels, and is optimised and built there.
+
+    numba would do both for each step too, with all its callees, which doubles the first wait.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def _widened(kind: Any) -> Any:
+    """One version of a step serves literals and all signed integers."""
+    kind = types.unliteral(kind)
+    return types.int64 if kind in types.signed_domain else kind
+
+
+def _register_step(function: Compiled, **options: bool) -> Compiled:
+    flags: Any = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.error_model, flags.nrt = _OPTIONS["error_model"], False
+    for name, value in options.items():
+        setattr(flags, name, value)
+
+    @functools.cache
+    def compiled(kinds: tuple[Any, ...]) -> Any:
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        library = _StepLibrary(target.codegen(), function.__name__)  # type: ignore[no-untyped-call]
+        return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+
+    class Typing(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, kinds: tuple[Any, ...], _keywords: Any) -> Any:
+            return compiled(tuple(map(_widened, kinds))).signature
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = compiled(signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, arguments)
+
+    infer_global(function, types.Function(Typing))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
+
+
 def step(function: Compiled) -> Compiled:
-    """Make a function callable from kernels. It is compiled into them, with no Python entry."""
-    return register_jitable(**_OPTIONS)(function)
+    """Make a function callable from kernels, by position only. It is compiled into them."""
+    return _register_step(function)
 
 
 def inlined_step(function: Compiled) -> Compiled:
-    """A short step in a hot loop, whose many array arguments would cost more than its work."""
-    return register_jitable(**_OPTIONS, forceinline=True)(function)
+    """A short step, maybe a viewing one, whose array arguments would cost more than its work."""
+    return _register_step(function, forceinline=True, nrt=True)
 
 
 def viewing_step(function: Compiled) -> Compiled:
@@ -62,5 +114,4 @@ def viewing_step(function: Compiled) -> Compiled:
 
     Arrays that came through a kernel carry no count, so nothing is counted when it runs.
     """
-    options = _OPTIONS | {"_nrt": True}
-    return register_jitable(**options)(function)
+    return _register_step(function, nrt=True)
