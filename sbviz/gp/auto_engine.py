@@ -74,7 +74,7 @@ class AutoEngine(Engine):
         is_added = np.isin(variations["origin"], (ADD_TERM, ADD_FACTOR))
         return np.where(is_added, rooms - 3, np.maximum(rooms + brood.replaced_sizes - 2, 1))
 
-    def reaches(self, library: Library, brood: Brood, _scaling: int) -> Integers:
+    def reaches(self, library: Library, brood: Brood) -> Integers:
         reaches: Integers = library.reaches.take(self._rooms(brood), mode="clip")
         return reaches
 
@@ -94,7 +94,7 @@ class AutoEngine(Engine):
             self.roots,
             brood,
             slots,
-            self.reaches(library, brood, 0),
+            self.reaches(library, brood),
             problem.target,
         )
 
@@ -113,7 +113,10 @@ class AutoEngine(Engine):
         return drafts
 
     def graft(self, brood: Brood) -> Integers:
-        pool, problem, drafts = self.pool, self.problem, self.draft(brood)
+        return self.tune_and_plant(brood, self.draft(brood))
+
+    def tune_and_plant(self, brood: Brood, drafts: Drafts) -> Integers:
+        pool, problem = self.pool, self.problem
         rows, threads = (
             (problem.inputs, problem.target.values, problem.basis[0]),
             len(self.scratches),

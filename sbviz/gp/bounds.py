@@ -1,7 +1,8 @@
 """Lower bounds on the distances to candidates, from products of codes."""
 
-import math
 from typing import Any
+
+import numpy as np
 
 from sbviz.compiling import inlined_step, step
 from sbviz.gp.codes import LENGTH
@@ -20,7 +21,8 @@ _least = row_loop([lambda value: (value,)], sums=1, writes=False, least=True)
 def chord(product: float, norms: float, scaling: int) -> float:
     """The distance between two codes, given the sum of their norms. Scaling may flip one."""
     correlation = product * LENGTH**-2
-    return math.sqrt(abs(norms - 2 * (abs(correlation) if scaling == SCALED else correlation)))
+    square = abs(norms - 2 * (abs(correlation) if scaling == SCALED else correlation))
+    return float(np.sqrt(np.float32(square)))  # each code's slack covers this rounding
 
 
 @inlined_step

@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 from sbviz.compiling import step
 from sbviz.gp.lanes import LANES, padded, row_loop, shuffle, vector_at
 from sbviz.gp.nodes import Records
-from sbviz.gp.scaling import SCALED, SHIFTED
+from sbviz.gp.scaling import SCALED, SHIFTED, Ahead
 from sbviz.gp.tree import Floats, Integers
 
 LENGTH = 32000.0
@@ -52,21 +52,27 @@ def _code_terms(root_weight: Any, probe: Any, value: Any, mean: Any, gain: Any) 
     return code, code * code, (exact - code) * (exact - code), projected, projected * probe
 
 
-_encode = row_loop([_code_terms], sums=4)
+_encode = row_loop([_code_terms], sums=4, fetches=2)
 
 
 @step
 def encode(
-    values: Floats, mean: float, variance: float, basis: Floats, code: Records, summary: Any
+    values: Floats,
+    mean: float,
+    variance: float,
+    basis: Floats,
+    code: Records,
+    summary: Any,
+    ahead: Ahead,
 ) -> None:
     """Write the code and summary of an output whose variance is finite and not 0."""
     spread = math.sqrt(variance)
     norm, moved, first, second = _encode(
-        0, (code, basis[0], basis[1], values, mean, LENGTH / spread)
+        0, (code, basis[0], basis[1], values, mean, LENGTH / spread, *ahead)
     )
     summary["mean"], summary["spread"], summary["norm"] = mean, spread, norm / LENGTH**2
-    # The mean and the spread were rounded too.
-    summary["slack"] = math.sqrt(moved) / LENGTH + 1e-15 * abs(mean) / spread + 1e-7
+    # The mean and the spread were rounded too, and distances between codes will be.
+    summary["slack"] = math.sqrt(moved) / LENGTH + 1e-15 * abs(mean) / spread + 2e-7
     summary["fingerprint"], summary["second_fingerprint"] = first / LENGTH, second / LENGTH
 
 
@@ -87,10 +93,11 @@ def _add_across(builder: Any, totals: list[Any]) -> Any:
     picks = 0, 2, 8, 10, 4, 6, 12, 14
     while len(totals) > 1:
         totals = [
-            builder.add(*(shuffle(builder, *pair, [at + odd for at in picks]) for odd in (0, 1)))
-            for pair in zip(totals[::2], totals[1::2], strict=True)
+            builder.add(*(shuffle(builder, one, other, [at + k for at in picks]) for k in (0, 1)))
+            for one, other in zip(totals[::2], totals[1::2], strict=True)
         ]
-    return builder.add(*(shuffle(builder, *totals * 2, range(at, at + 4)) for at in (0, 4)))
+    both = totals[0]
+    return builder.add(*(shuffle(builder, both, both, range(at, at + 4)) for at in (0, 4)))
 
 
 def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -23,7 +23,11 @@ from sbviz.gp.settings import OPERATORS, SEARCH_SCALINGS, Settings
 from sbviz.gp.static_library import pin_all_trees, static_height
 from sbviz.gp.tree import Floats, Integers, Tree
 from sbviz.gp.variations import AGX, Grammar, Rules
+from sbviz.memory import available_bytes
 from sbviz.streams import new_stream
+
+CACHE_BYTES = 2 * 2**30
+"""Past this, or a third of the available memory, outputs are recomputed when they are needed."""
 
 NO_TREES = np.empty(0, np.int64)
 _SHARES = np.linspace(0, 1, 32)
@@ -63,7 +67,7 @@ class Engine:
             settings.max_height, settings.max_tree_nodes, settings.scale_target, scaling
         )
         self.grammar = _grammar(problem, settings)
-        self.pool = Pool(problem.X)
+        self.pool = Pool(problem.inputs, min(CACHE_BYTES, available_bytes() // 3))
         self.roots: Integers = np.empty(0, np.int64)
         self.library: Library = build_library(
             self.pool.nodes, self.pool.facts, 0, scaling, "size", 0
@@ -117,7 +121,11 @@ class Engine:
     def do_chores(self, library_height: int, with_affine: bool) -> None:
         """Compute what is missing: outputs, the members' errors, and codes up to a height."""
         todo = self.pool.assign_chores(
-            self.roots, library_height, self.settings.library_nodes, with_affine
+            self.roots,
+            self.rules.max_height,
+            library_height,
+            self.settings.library_nodes,
+            with_affine,
         )
         arguments = self.problem.target, self.problem.basis, self.settings.scale_error
         store, threads = self.pool.store, len(self.scratches)
@@ -188,9 +196,9 @@ class Engine:
         )
         return brood
 
-    def reaches(self, library: Library, brood: Brood, scaling: int) -> Integers:
+    def reaches(self, library: Library, brood: Brood) -> Integers:
         """For each offspring, the number of candidates that fit."""
-        heights = self.rules.max_height - brood.depths - scaling
+        heights = self.rules.max_height - brood.depths - self.rules.scaling
         return np.where(heights >= 0, library.reaches[heights], 0)
 
     def find_matches(self, brood: Brood) -> None:
@@ -205,7 +213,7 @@ class Engine:
             room = len(library.nodes) * 3 // 2
             self._batches = [Batch.allocate(self.length, room) for _ in range(threads)]
         problem = self.problem
-        reaches = self.reaches(library, brood, self.rules.scaling)
+        reaches = self.reaches(library, brood)
         given = self.pool.store, library, self.roots, brood, slots, reaches
 
         def job(thread: int) -> None:

@@ -94,14 +94,15 @@ def _evaluate(
 
 
 def _outputs(tree: Tree, X: Floats, nodes: int) -> Floats:
-    used = np.unique(tree.values[tree.ops == INPUT]).astype(np.int64)
+    used = np.bincount(tree.values[tree.ops == INPUT].astype(np.int64)).nonzero()[0]
     if X.ndim != 2 or (len(used) and used[-1] >= X.shape[1]):
         raise InputError(f"The formula needs a table with more columns than shape {X.shape}.")
     rows = np.require(X, np.float64, "C").view()
     rows.flags.writeable = False  # one compiled version serves read-only arrays too
     block = padded_length(min(max(len(X), 1), BLOCK))
-    levels = int(np.cumsum(1 - ARITY[tree.ops[::-1]]).max())
-    inputs, stack = aligned_empty((X.shape[1], block)), aligned_empty((levels + 1, block))
+    levels = int((1 - ARITY).take(tree.ops[::-1]).cumsum().max())
+    room = aligned_empty((levels + 1 + X.shape[1], block))
+    stack, inputs = room[: levels + 1], room[levels + 1 :]
     inputs[used] = 0.0  # stray subnormal numbers in the padding would be slow
     outputs = np.empty((nodes, len(X)))
     ops, values, waiting = tree.ops.copy(), tree.values.copy(), np.empty(levels, np.int64)

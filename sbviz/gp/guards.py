@@ -67,7 +67,7 @@ def are_defined(nodes: Records, roots: Integers, box: Floats) -> Records:
 
 
 def is_defined(tree: Tree, box: Floats) -> bool:
-    pool = Pool(box)
+    pool = Pool(padded(box.T), 0)
     roots = pool.add_trees([tree])
     return bool(are_defined(pool.nodes[: len(pool)], roots, box)[0])
 

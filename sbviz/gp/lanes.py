@@ -5,6 +5,7 @@ instructions. Unlike an auto-vectorised loop, this fixes the order of every sum,
 processor, and compiles in milliseconds. Rows are padded to a multiple of `LANES`.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -42,10 +43,8 @@ def padded(values: Floats, fill: float | None = None) -> Floats:
 
 def aligned_empty(shape: tuple[int, ...], dtype: type[np.generic] = np.float64) -> Any:
     """An array that starts on a cache line, so that no vector load straddles two."""
-    length = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    memory = np.empty(length + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + length].view(dtype).reshape(shape)
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
 
 
 def shuffle(builder: Any, first: Any, second: Any, picks: Sequence[int]) -> Any:
@@ -129,6 +128,16 @@ def _store(builder: Any, vector: Any, pointer: Any) -> None:
     builder.store(vector, pointer, align=2)
 
 
+def _fetch(builder: Any, data: Any, index: Any) -> None:
+    """Ask for the two cache lines of `LANES` doubles. No address is a fault."""
+    whole, address = ir.IntType(32), ir.IntType(8).as_pointer()
+    signature = ir.FunctionType(ir.VoidType(), [address, whole, whole, whole])
+    prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    for start in (0, LANES // 2):
+        line = builder.bitcast(builder.gep(data, [builder.add(index, _INDEX(start))]), address)
+        builder.call(prefetch, [line, whole(0), whole(3), whole(1)])  # data, to read and keep
+
+
 def _add(builder: Any, one: Any, other: Any) -> Any:
     return builder.fadd(one, other)
 
@@ -145,27 +154,41 @@ def _total(builder: Any, vector: Any, combine: Callable[..., Any]) -> Any:
 
 
 def row_loop(
-    bodies: Sequence[Callable[..., Any]], *, sums: int = 0, writes: bool = True, least: bool = False
+    bodies: Sequence[Callable[..., Any]],
+    *,
+    sums: int = 0,
+    writes: bool = True,
+    least: bool = False,
+    fetches: int = 0,
 ) -> Any:
     """Make `loop(choice, operands)` for kernels, which applies `bodies[choice]` to every row.
 
     The first operand sets the number of rows. If the loop `writes`, that operand is not passed to
     the body but receives its first result. The body's other results are summed and returned, or
-    with `least` their minima are.
+    with `least` their minima are. The last `fetches` operands are only brought into the
+    processor's cache, for a later loop that would otherwise wait for them.
     """
     combine, start = (_lesser, np.inf) if least else (_add, 0.0)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kinds, operands = signature.args[1], cgutils.unpack_tuple(builder, arguments[1])
         first = context.make_array(kinds[0])(context, builder, operands[0])
-        readers = [_reader(context, builder, *pair) for pair in zip(kinds, operands, strict=True)]
-        totals = [cgutils.alloca_once_value(builder, _DOUBLES([start] * LANES)) for _ in range(sums)]
+        pairs = list(zip(kinds, operands, strict=True))
+        readers = [_reader(context, builder, *pair) for pair in pairs[: len(pairs) - fetches]]
+        fetched = [
+            context.make_array(kind)(context, builder, row) for kind, row in pairs[len(readers) :]
+        ]
+        totals = [
+            cgutils.alloca_once_value(builder, _DOUBLES([start] * LANES)) for _ in range(sums)
+        ]
         done = builder.append_basic_block()
         switch = builder.switch(arguments[0], done)
         for choice, body in enumerate(bodies):
             builder.position_at_end(builder.append_basic_block())
             switch.add_case(choice, builder.block)
             with cgutils.for_range_slice(builder, _INDEX(0), first.nitems, _INDEX(LANES)) as at:
+                for row in fetched:
+                    _fetch(builder, row.data, at[0])
                 inputs = [read(at[0]) for read in readers[writes:]]
                 results = [inputs[0].vector_of(result) for result in body(*inputs)]
                 if writes:

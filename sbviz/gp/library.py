@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sbviz.compiling import kernel, step
-from sbviz.gp.codes import TILE, EQUALITY_TOLERANCE, are_equal
+from sbviz.gp.codes import EQUALITY_TOLERANCE, TILE, are_equal
 from sbviz.gp.nodes import FIXED, NONE, Records
 from sbviz.gp.outputs import CANDIDATE, FLAT
 from sbviz.gp.tree import Floats, Integers

@@ -166,9 +166,10 @@ def number_reachable(nodes: Records, roots: Integers, pinned: int, numbers: Inte
     for root in roots:
         numbers[root] = 1
     for node in range(len(numbers) - 1, pinned - 1, -1):
-        if nodes[node]["op"] >= 0:
-            numbers[nodes[node]["left"]] |= numbers[node]
-            numbers[nodes[node]["right"]] |= numbers[node]
+        # A leaf's children are NONE, so it adds nothing to the last entry. A branch costs more.
+        marks = numbers[node] & (nodes[node]["op"] >= 0)
+        numbers[nodes[node]["left"]] |= marks
+        numbers[nodes[node]["right"]] |= marks
     count = 0
     for node in range(len(numbers)):
         is_reached = numbers[node]

@@ -15,6 +15,7 @@ from sbviz.gp.scaling import (
     CONSTANT_TOLERANCE,
     SCALED,
     UNSCALED,
+    Ahead,
     Target,
     fit,
     moments,
@@ -134,7 +135,13 @@ def output(store: Store, number: int, scratch: Scratch, level: int, own_from: in
 
 @step
 def _measure(
-    store: Store, number: int, values: Floats, left: View, target: Target, basis: Floats
+    store: Store,
+    number: int,
+    values: Floats,
+    left: View,
+    target: Target,
+    basis: Floats,
+    ahead: Ahead,
 ) -> None:
     node, facts = store.nodes[number], store.facts[number]
     mean, variance = moments(values, target.weights, target.anchor)
@@ -151,16 +158,31 @@ def _measure(
         facts["state"] = FLAT
     else:
         facts["state"] = CANDIDATE
-        encode(values, mean, variance, basis, store.codes[facts["code_row"]], facts)
+        encode(values, mean, variance, basis, store.codes[facts["code_row"]], facts, ahead)
 
 
 @step
-def _score(facts: Any, values: Floats, target: Target, scale_error: bool) -> None:
-    a, b, error = fit(target, values, SCALED if scale_error else UNSCALED)
+def _score(facts: Any, values: Floats, target: Target, scale_error: bool, ahead: Ahead) -> None:
+    a, b, error = fit(target, values, SCALED if scale_error else UNSCALED, ahead)
     # Where a and b * output nearly cancel, or the fit is close, a prediction's rounding shows.
     if scale_error and error < 1e-9 * a * a:
         error = prediction_error(target, values, a, b)
     facts["a"], facts["b"], facts["error"] = a, b, error
+
+
+@inlined_step
+def cached_row(store: Store, number: int) -> Floats:
+    """The row that a node's view reads or, if there is none, any row."""
+    row = store.facts[unwrap(store.nodes, number)[0]]["row"]
+    return store.cache[max(row, 0)]  # type: ignore[no-any-return]
+
+
+@inlined_step
+def _cold_rows(store: Store, number: int) -> Ahead:
+    """Where a node's output will go, and that of its older child. The younger was just computed."""
+    node = store.nodes[number]
+    older = min(node["left"], node["right"]) if node["op"] >= 0 else number
+    return store.cache[max(store.facts[number]["row"], 0)], cached_row(store, older)
 
 
 @kernel
@@ -173,7 +195,8 @@ def do_chores(
     scratch: Scratch,
 ) -> None:
     """Do the chores of a run of nodes, in rising order. Other threads may take other runs."""
-    for number in todo:
+    for at, number in enumerate(todo):
+        ahead = _cold_rows(store, todo[min(at + 1, len(todo) - 1)])
         node, facts = store.nodes[number], store.facts[number]
         if node["op"] >= 0 and node["kind"] != FIXED:
             left = view(store, node["left"], scratch, 0, todo[0])
@@ -185,6 +208,6 @@ def do_chores(
             values = output(store, number, scratch, 0, todo[0])
             left = values, 0.0, 1.0
         if facts["chores"] & MEASURE:
-            _measure(store, number, values, left, target, basis)
+            _measure(store, number, values, left, target, basis, ahead)
         if facts["chores"] & SCORE:
-            _score(facts, values, target, scale_error)
+            _score(facts, values, target, scale_error, ahead)

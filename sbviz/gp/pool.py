@@ -8,7 +8,7 @@ import numpy as np
 from sbviz.compiling import kernel
 from sbviz.gp.evaluation import on_numbers
 from sbviz.gp.forest import Forest
-from sbviz.gp.lanes import LANES, aligned_empty, padded
+from sbviz.gp.lanes import LANES, aligned_empty
 from sbviz.gp.nodes import (
     AFFINE,
     FIXED,
@@ -24,9 +24,9 @@ from sbviz.gp.nodes import (
 )
 from sbviz.gp.outputs import COMPUTE, FACTS, MEASURE, SCORE, UNKNOWN, Store
 from sbviz.gp.tree import INPUT, Floats, Integers, Tree
+from sbviz.memory import available_bytes, require_memory
 
-CACHE_BYTES = 2 * 2**30
-"""Past this, outputs are recomputed when they are needed."""
+LESS_MEMORY = "Lower population_size or max_nodes, or use algorithm='auto' with fewer search_rows."
 
 
 class Rows:
@@ -43,8 +43,11 @@ class Rows:
         start = self._used
         self._used = max(start, min(start + count - len(reused), self._limit))
         if self._used > len(self.array):
+            row_bytes = self.array[0].nbytes
+            require_memory(self._used * row_bytes, "The population's next step", LESS_MEMORY)
             # Pages cost nothing until they are written, so room to spare is cheaper than copies.
-            shape = min(4 * self._used, self._limit), self.array.shape[1]
+            spare = min(3 * self._used, available_bytes() // (8 * row_bytes))
+            shape = min(self._used + spare, self._limit), self.array.shape[1]
             old, self.array = self.array, aligned_empty(shape, self.array.dtype.type)
             self.array[:start] = old[:start]
         return np.concatenate([reused, np.arange(start, self._used)])
@@ -84,6 +87,7 @@ def _list_needs(
     facts: Records,
     cached_from: int,
     measured_to: int,
+    max_height: int,
     library_height: int,
     library_nodes: int,
     least_kind: int,
@@ -97,7 +101,8 @@ def _list_needs(
         # Scaling nodes need no row, unless they lie below as many more as a view can stand for.
         base = unwrap(nodes, number)[0] if known["row"] == NONE else number
         needs[0, rows] = base
-        if facts[base]["row"] == NONE and node["kind"] != FIXED and base >= cached_from:
+        is_read = node["kind"] != FIXED and nodes[base]["height"] < max_height  # by a parent
+        if facts[base]["row"] == NONE and is_read and base >= cached_from:
             rows += not facts[base]["chores"] & COMPUTE
             facts[base]["chores"] |= COMPUTE
         fits = (
@@ -134,8 +139,8 @@ def _assign_chores(
 class Pool:
     """Live nodes with their outputs and codes. The first `pinned` never die and are not cached."""
 
-    def __init__(self, X: Floats, cache_bytes: int = CACHE_BYTES) -> None:
-        inputs = padded(X.T)
+    def __init__(self, inputs: Floats, cache_bytes: int) -> None:
+        """`inputs` has a padded row per input."""
         self.nodes, self.facts, self.table = np.empty(0, NODE), np.empty(0, FACTS), new_table(0)
         self.pinned = self._known = 0
         self._cache = Rows(inputs, len(inputs), len(inputs) + cache_bytes // inputs[0].nbytes)
@@ -193,7 +198,12 @@ class Pool:
         self._known = len(self)
 
     def assign_chores(
-        self, members: Integers, library_height: int, library_nodes: int, with_affine: bool
+        self,
+        members: Integers,
+        max_height: int,
+        library_height: int,
+        library_nodes: int,
+        with_affine: bool,
     ) -> Integers:
         """After `keep`, list the nodes that need an output, a code or an error.
 
@@ -201,7 +211,7 @@ class Pool:
         """
         nodes, facts = self.nodes[: len(self)], self.facts[: len(self)]
         needs = np.empty((2, len(self) + 1), np.int64)
-        limits = self.pinned, self.pinned or len(self), library_height, library_nodes
+        limits = self.pinned, self.pinned or len(self), max_height, library_height, library_nodes
         rows, codes = _list_needs(nodes, facts, *limits, AFFINE if with_affine else VARYING, needs)
         count = _assign_chores(
             facts, needs, self._cache.lend(rows), self._codes.lend(codes), members

@@ -16,7 +16,7 @@ from sbviz.gp.evaluation import fill
 from sbviz.gp.lanes import LANES, aligned_empty
 from sbviz.gp.library import NORM, SLACK, Library
 from sbviz.gp.nodes import NONE, Records
-from sbviz.gp.scaling import SCALED, Target, moments
+from sbviz.gp.scaling import SCALED, Ahead, Target, moments
 from sbviz.gp.tree import Floats, Integers
 
 BATCH = 32
@@ -94,7 +94,9 @@ def _may_be_near(one: Any, other: Any, scaling: int) -> bool:
 
 
 @step
-def enter(batch: Batch, number: int, target: Target, basis: Floats, scaling: int) -> None:
+def enter(
+    batch: Batch, number: int, target: Target, basis: Floats, scaling: int, ahead: Ahead
+) -> None:
     """Encode a query, and look for its twin or else its leader. Reaches must not increase."""
     place, count = number % WINDOW, 0
     query, desired = batch.queries[place], batch.desired[number % BATCH]
@@ -105,7 +107,7 @@ def enter(batch: Batch, number: int, target: Target, basis: Floats, scaling: int
     query["mean"], query["variance"] = mean, variance
     if query["reach"] == 0 or not 0 < variance < math.inf:
         return
-    encode(desired, mean, variance, basis, batch.codes[place], query)
+    encode(desired, mean, variance, basis, batch.codes[place], query, ahead)
     # The rest of this batch will take the places of the oldest queries.
     for earlier in range(number - 1, max(number - WINDOW + BATCH, 0) - 1, -1):
         other = batch.queries[earlier % WINDOW]

@@ -2,14 +2,14 @@
 
 import math
 
-from sbviz.compiling import kernel, step
+from sbviz.compiling import inlined_step, kernel, step
 from sbviz.gp.backpropagation import HAS_IMPOSSIBLE_ROW, PLAIN, backpropagate, midpoint
 from sbviz.gp.breeding import Brood, Walk
 from sbviz.gp.library import Library
-from sbviz.gp.nodes import NONE, Records, descend
-from sbviz.gp.outputs import Scratch, Store
+from sbviz.gp.nodes import NONE, VARYING, Records, descend
+from sbviz.gp.outputs import Scratch, Store, cached_row
 from sbviz.gp.queries import BATCH, WINDOW, Batch, bounds_of, enter, multiply_leaders
-from sbviz.gp.scaling import Target, moments
+from sbviz.gp.scaling import Ahead, Target, moments
 from sbviz.gp.search import match_node, nearest_tree, tree_or_constant
 from sbviz.gp.tree import Floats, Integers
 from sbviz.gp.variations import (
@@ -64,6 +64,17 @@ def leave_out_free_rows(desired: Floats, base: Floats, weights: Floats) -> int:
         if weights[row] == 0:
             desired[row] = desired[anchor]
     return anchor
+
+
+@inlined_step
+def _last_siblings(store: Store, root: int, position: int, walk: Walk) -> Ahead:
+    """The deepest two that backpropagation will read, which the fewest other trees share."""
+    last = other = root
+    for depth in range(descend(store.nodes, root, position, walk.path, walk.sides)):
+        node = store.nodes[walk.path[depth]]
+        if node["kind"] == VARYING:
+            last, other = node["left"] if walk.sides[depth] else node["right"], last
+    return cached_row(store, last), cached_row(store, other)
 
 
 @step
@@ -123,7 +134,8 @@ def find_matches(
     count = 0
     for start in range(thread * BATCH, len(slots), threads * BATCH):
         first = count
-        for slot in slots[start : start + BATCH]:
+        for at in range(start, min(start + BATCH, len(slots))):
+            slot, following = slots[at], brood.variations[slots[min(at + 1, len(slots) - 1)]]
             variation, desired = brood.variations[slot], batch.desired[count % BATCH]
             if rules.scale_target and store.facts[roots[variation["parent"]]]["b"] == 0:
                 variation["outcome"] = CONSTANT_PARENT
@@ -136,7 +148,8 @@ def find_matches(
             query = batch.queries[count % WINDOW]
             query["slot"], query["reach"] = slot, reaches[slot]
             query["has_free_rows"] = found != PLAIN
-            enter(batch, count, target, basis, rules.scaling)
+            ahead = _last_siblings(store, roots[following["parent"]], following["node"], walk)
+            enter(batch, count, target, basis, rules.scaling, ahead)
             count += 1
         multiply_leaders(batch, first, count, library, store.codes)
         for number in range(first, count):

@@ -126,7 +126,8 @@ class Replay:
     def reach(self, library: Library, scaling: int) -> Integers:
         """The library's nodes that fit at the case's node."""
         brood = self._brood(np.array([self.case.node]))
-        return library.nodes[: self.engine.reaches(library, brood, scaling)[0]]
+        brood.depths[0] += scaling - self.engine.rules.scaling  # a level for each of a and b
+        return library.nodes[: self.engine.reaches(library, brood)[0]]
 
     def score(self, index: int) -> Score:
         """Of the tree at this index of the engine's population."""
@@ -231,9 +232,13 @@ class Replay:
         elif brood.subtrees[0] != NONE:
             subtree = self.trees(brood.subtrees)[0]
         draft = None
-        if isinstance(engine, AutoEngine) and (drafts := engine.draft(brood)).sizes[0]:
-            draft = Tree(drafts.ops[0, : drafts.sizes[0]], drafts.values[0, : drafts.sizes[0]])
-        engine.adopt(engine.graft(brood))
+        if isinstance(engine, AutoEngine):
+            drafts = engine.draft(brood)
+            if size := drafts.sizes[0]:
+                draft = Tree(drafts.ops[0, :size], drafts.values[0, :size])
+            engine.adopt(engine.tune_and_plant(brood, drafts))
+        else:
+            engine.adopt(engine.graft(brood))
         a, b = (np.nan, np.nan) if subtree is None else (variation["a"], variation["b"])
         offspring, outcome = self.trees(engine.roots)[0], OUTCOMES[variation["outcome"]]
         return Result(outcome, subtree, float(a), float(b), offspring, self.score(0), draft)

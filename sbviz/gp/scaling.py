@@ -14,6 +14,10 @@ CONSTANT_TOLERANCE = 1e-12
 """An output is constant if its standard deviation is at most this share of its magnitude."""
 
 
+Ahead = tuple[Floats, Floats]
+"""Rows that will be needed next. A loop with much to compute fetches them meanwhile."""
+
+
 class Target(NamedTuple):
     """Padded values to be matched, with what every comparison needs to know of them."""
 
@@ -48,7 +52,7 @@ def _centred_error_terms(
 
 
 _moments = row_loop([_moment_terms], sums=2, writes=False)
-_fit_sums = row_loop([_fit_terms], sums=3, writes=False)
+_fit_sums = row_loop([_fit_terms], sums=3, writes=False, fetches=2)
 _error = row_loop([_error_terms], sums=1, writes=False)
 _centred_error = row_loop([_centred_error_terms], sums=1, writes=False)
 
@@ -61,13 +65,13 @@ def moments(values: Floats, weights: Floats, anchor: int) -> tuple[float, float]
 
 
 @step
-def fit(target: Target, output: Floats, scaling: int) -> tuple[float, float, float]:
+def fit(target: Target, output: Floats, scaling: int, ahead: Ahead) -> tuple[float, float, float]:
     """The best a and b that `scaling` allows, and the mean squared distance that is left."""
     weights, values = target.weights, target.values
     if scaling == UNSCALED:
         return 0.0, 1.0, prediction_error(target, output, 0.0, 1.0)
     anchor = output[target.anchor]
-    shift, square, product = _fit_sums(0, (weights, output, anchor, values, target.mean))
+    shift, square, product = _fit_sums(0, (weights, output, anchor, values, target.mean, *ahead))
     mean, variance, b = anchor + shift, square - shift * shift, 1.0
     if not math.isfinite(variance):
         return 0.0, 1.0, math.inf

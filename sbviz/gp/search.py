@@ -29,7 +29,8 @@ def _tie_band(target: Target, distance: float) -> tuple[float, float]:
 
 @step
 def match_node(store: Store, node: int, target: Target, scaling: int, scratch: Scratch) -> Match:
-    a, b, distance = fit(target, output(store, node, scratch, 0, SETTLED), scaling)
+    values = output(store, node, scratch, 0, SETTLED)
+    a, b, distance = fit(target, values, scaling, (values, values))
     return node, a, b, distance
 
 

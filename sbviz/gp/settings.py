@@ -11,6 +11,7 @@ from sbviz.budget import is_number, ordered_pair, switch, whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import Tree
+from sbviz.memory import require_memory
 
 WEIGHTED_OPERATORS = ("weighted rdo", "add term", "add factor", "wrap", "cut")
 OPERATORS = ("rdo", "agx", "crossover", "mutation", *WEIGHTED_OPERATORS)
@@ -179,15 +180,16 @@ class Settings:
         }
 
     def check_rows(self, rows: int) -> None:
-        """The library's codes, which cannot be recomputed on demand, grow with both."""
+        """Refuse a run whose library's codes, which are not recomputed on demand, cannot fit."""
+        size = f"{rows:,} rows with population_size={self.population_size:,}"
+        remedy = "Lower search_rows" if self.is_weighted else "Use algorithm='auto', which samples"
+        advice = f"{remedy}, or fewer members."
         if rows * self.population_size > MAX_ROWS_TIMES_POPULATION:
-            remedy = (
-                "Lower search_rows" if self.is_weighted else "Use algorithm='auto', which samples"
-            )
-            raise InputError(
-                f"{rows:,} rows with population_size={self.population_size:,} are too many: "
-                f"their product may be {MAX_ROWS_TIMES_POPULATION:,}. {remedy}, or fewer members."
-            )
+            most = f"their product may be {MAX_ROWS_TIMES_POPULATION:,}"
+            raise InputError(f"{size} are too many: {most}. {advice}")
+        # A member brings about six codes of two bytes a row, and a thread its own room for queries.
+        codes = 12 * self.population_size * self.searches
+        require_memory(rows * (codes + 1000), f"A run on {size}", advice)
 
     def _check_combination(self) -> None:
         most = 2_000_000 if self.is_weighted else 50_000_000
@@ -234,7 +236,7 @@ class Settings:
 
     @property
     def is_weighted(self) -> bool:
-        return any(map(self.rate, WEIGHTED_OPERATORS))
+        return not dict(self.operator_rates).keys().isdisjoint(WEIGHTED_OPERATORS)
 
     @property
     def is_total(self) -> bool:

@@ -16,6 +16,7 @@ from sbviz.formula import Formula
 from sbviz.gp.events import Generation
 from sbviz.gp.evolution import evolve
 from sbviz.gp.nodes import NONE
+from sbviz.gp.pool import LESS_MEMORY
 from sbviz.gp.replay import Case
 from sbviz.gp.scouting import scout
 from sbviz.gp.settings import Settings
@@ -110,7 +111,10 @@ class Run:
                 time.perf_counter() - started,
                 last_seconds + finishing_seconds(self.workspace, self.settings, last_seconds),
             ):
-                event = next(events)
+                try:
+                    event = next(events)
+                except MemoryError:
+                    raise InputError(f"The run has run out of memory. {LESS_MEMORY}") from None
                 with self._lock:
                     # Another iterator may have got here first, with the same event.
                     if event.number == len(self.events):

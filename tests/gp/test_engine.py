@@ -1,4 +1,3 @@
-import functools
 from itertools import islice
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 from sbviz.errors import InputError
 from sbviz.gp import engine
 from sbviz.gp.evolution import evolve
-from sbviz.gp.pool import Pool
 from sbviz.gp.problem import Problem
 from sbviz.gp.settings import PAPER_ALGORITHMS, Settings
 from sbviz.gp.tree import CONSTANT
@@ -57,7 +55,7 @@ def test_limits_hold_and_errors_are_those_of_the_trees(name, changes):
 def test_threads_and_the_cache_do_not_change_the_result(name, changes, monkeypatch):
     alone = events(name, 10, **changes)[-1]
     together = events(name, 10, threads=3, **changes)[-1]
-    monkeypatch.setattr(engine, "Pool", functools.partial(Pool, cache_bytes=20_000))
+    monkeypatch.setattr(engine, "CACHE_BYTES", 20_000)
     cramped = events(name, 10, threads=2, **changes)[-1]
     for other in (together, cramped):
         assert trees(other) == trees(alone)

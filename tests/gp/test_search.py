@@ -3,6 +3,10 @@ import pandas as pd
 import pytest
 
 import sbviz
+from sbviz.gp.engine import Engine
+from sbviz.gp.nodes import NONE
+from sbviz.gp.problem import Problem
+from sbviz.gp.rdo import desire
 from sbviz.gp.tree import CONSTANT
 from tests.gp import twins
 
@@ -115,3 +119,30 @@ def test_agx_aims_at_the_midpoint_of_the_scaled_predictions():
     step = sbviz.vary("x", X, Y, node=0, operator="agx", mate="x*x")
     fits = [np.polyval(np.polyfit(values, Y, 1), values) for values in (X.x, X.x**2)]
     np.testing.assert_allclose(step.goal, np.mean(fits, axis=0))
+
+
+@pytest.mark.parametrize("scaling", LEVELS)
+def test_queries_that_borrow_products_get_the_nearest_tree(scaling):
+    """A converged population asks for near and equal outputs, across batches and the window."""
+    X, y = table("plain", np.random.default_rng(5))
+    settings = sbviz.Settings.for_algorithm("rdo+ls", search_scaling=scaling, population_size=300)
+    engine = Engine(Problem(X, y), settings)
+    engine.adopt(engine.first_population(0, []))
+    followers = 0
+    for generation in range(1, 25):
+        brood, library = engine.plan(0, generation), engine.library
+        engine.find_matches(brood)
+        followers += (engine._batches[0].queries["apart"] > 0).sum()
+        if generation % 12 == 0:
+            trees, reaches = engine.pool.forest(library.nodes), engine.reaches(library, brood)
+            outputs = np.array([twins.output(trees[at], X) for at in range(len(trees))])
+            for slot in np.flatnonzero(brood.subtrees != NONE):
+                desired = np.empty(engine.length)
+                given = engine.pool.store, engine.roots, brood.variations, slot
+                room = engine.scratches[0], engine.walks[0], desired
+                desire(*given, engine.problem.target, engine.rules, *room)
+                distances = twins.distance(desired[: len(y)], outputs[: reaches[slot]], scaling)
+                found = distances[library.nodes[: reaches[slot]] == brood.subtrees[slot]][0]
+                assert found**0.5 <= distances.min() ** 0.5 * (1 + 1e-7) + 1e-7 * desired.std()
+        engine.adopt(engine.graft(brood))
+    assert followers > 50

@@ -48,16 +48,20 @@ def random_tree(rng, height, n_inputs, functions=PAPER_FUNCTIONS):
 
 
 def distance(desired, values, scaling, weights=None):
-    """The mean squared distance after scaling, in extended precision, without the NaN rows."""
+    """Each output's mean squared distance after scaling, in long doubles, but for NaN rows."""
     kept = ~np.isnan(desired)
-    d, o = desired[kept].astype(np.longdouble), values[kept].astype(np.longdouble)
+    d, o = desired[kept].astype(np.longdouble), values[..., kept].astype(np.longdouble)
     w = np.ones(len(d)) if weights is None else weights[kept]
+
+    def mean(rows):
+        return (rows @ w / w.sum())[..., None]
+
     if scaling != "none":
-        d, o = d - d[0], o - o[0]
-        d, o = d - np.average(d, weights=w), o - np.average(o, weights=w)
+        d, o = d - d[0], o - o[..., :1]
+        d, o = d - mean(d), o - mean(o)
     if scaling == "linear":
-        o = o * (w @ (d * o)) / (w @ (o * o)) if w @ (o * o) > 0 else 0 * o
-    return float(np.average((d - o) ** 2, weights=w))
+        o = o * mean(d * o) / np.where(mean(o * o) > 0, mean(o * o), 1)
+    return mean((d - o) ** 2)[..., 0].astype(float)
 
 
 def subtree_outputs(trees, X):
