@@ -68,16 +68,20 @@ def threads():
     print(f"tower: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times as fast")
 
 
-def _peak_megabytes():
-    timed_run(split("tower"))
+def peak_megabytes():
     with Path("/proc/self/status").open() as status:
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
+
+
+def _tower_megabytes():
+    timed_run(split("tower"))
+    return peak_megabytes()
 
 
 def memory():
     warm_up()  # so that the measured process loads the kernels and does not compile them
     with multiprocessing.get_context("spawn").Pool(1) as process:
-        print(f"tower: the whole process peaks at {process.apply(_peak_megabytes):.0f} MB")
+        print(f"tower: the whole process peaks at {process.apply(_tower_megabytes):.0f} MB")
 
 
 if __name__ == "__main__":
