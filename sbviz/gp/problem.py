@@ -34,7 +34,7 @@ class Problem:
         values, shares = padded(self.y), padded(weights / weights.sum(), 0.0)
         anchor = int(shares.argmax())
         mean, variance = moments(values, shares, anchor)
-        if not np.isfinite(mean + variance):
+        if not np.isfinite(mean * mean + variance):
             raise InputError("The target's values are too large to square. Use a larger unit.")
         return Target(values, shares, anchor, mean, variance)
 
