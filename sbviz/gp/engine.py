@@ -208,7 +208,7 @@ class Engine:
             return
         # Equal queries become neighbours, and so do those that read the same outputs.
         order = self.roots[variations["parent"][slots]] + (brood.depths[slots] << 32)
-        slots = slots[order.argsort(kind="stable")]
+        slots = slots[order.argsort()]
         if not self._batches or len(self._batches[0].bounds) - LANES < len(library.nodes):
             room = len(library.nodes) * 3 // 2
             self._batches = [Batch.allocate(self.length, room) for _ in range(threads)]
