@@ -11,7 +11,7 @@ from sbviz.arrays import Floats
 from sbviz.bayes.leaves import LEAVES
 from sbviz.bayes.nodes import KINDS
 from sbviz.bayes.priors import as_prior
-from sbviz.budget import positive_number, switch, whole_number
+from sbviz.budget import switch, whole_number
 from sbviz.checks import number_between
 from sbviz.errors import InputError, unknown_name
 
@@ -123,7 +123,7 @@ def _variance_prior(pair: Any) -> tuple[float, float] | None:
         return None
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise InputError(f"variance_prior must be None or two numbers (a, g), not {pair!r}.")
-    return positive_number("a", pair[0]), positive_number("g", pair[1])
+    return number_between("a", pair[0], 1e-12, 1e12), number_between("g", pair[1], 1e-12, 1e12)
 
 
 class Schedule:
