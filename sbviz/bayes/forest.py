@@ -29,6 +29,16 @@ class Cells(NamedTuple):
     """Where each cell's leaves start among those."""
 
 
+class Walk(NamedTuple):
+    """Some rows on their way through the cells."""
+
+    cells: Cells
+    columns: Floats
+    order: Integers
+    ends: Integers
+    """For each cell that was entered, where its rows start and end in `order`."""
+
+
 @kernel
 def _merge(
     inputs: Integers,
@@ -70,14 +80,13 @@ def _merge(
 
 
 @step
-def enter(
-    cell: int, splits: Records, columns: Floats, order: Integers, ends: Integers
-) -> tuple[int, int]:
+def enter(walk: Walk, cell: int) -> tuple[int, int]:
     """Where a cell's rows are in `order`, when the cells are entered in the order of visits."""
+    cells, columns, order, ends = walk
     if cell == 0:
         ends[0, 0], ends[0, 1] = 0, len(order)
     elif cell & 1:
-        split = splits[cell >> 1]
+        split = cells.splits[cell >> 1]
         first, last = ends[split["cell"], 0], ends[split["cell"], 1]
         middle = partition(order, first, last, columns[split["input"]], split["threshold"])
         ends[cell, 0], ends[cell, 1] = first, middle
@@ -86,29 +95,25 @@ def enter(
 
 
 @kernel
-def _mark_leaves(
-    cells: Cells, columns: Floats, order: Integers, ends: Integers, trees: Integers, out: Integers
-) -> None:
+def _mark_leaves(walk: Walk, trees: Integers, out: Integers) -> None:
+    cells = walk.cells
     for cell in cells.visits:
-        first, last = enter(cell, cells.splits, columns, order, ends)
+        first, last = enter(walk, cell)
         for leaf in cells.leaves[cells.starts[cell] : cells.starts[cell + 1]]:
             marks = out[trees[leaf]]
-            for row in order[first:last]:
+            for row in walk.order[first:last]:
                 marks[row] = leaf
 
 
 @kernel
-def _add_by_cell(
-    cells: Cells, columns: Floats, order: Integers, ends: Integers, terms: Floats, sums: Floats
-) -> None:
-    for cell in cells.visits:
-        first, last = enter(cell, cells.splits, columns, order, ends)
-        if cells.starts[cell] == cells.starts[cell + 1]:
-            continue
-        own = terms[cell]
-        for row in order[first:last]:
-            for column in range(len(own)):
-                sums[row, column] += own[column]
+def _add_by_cell(walk: Walk, terms: Floats, sums: Floats) -> None:
+    for cell in walk.cells.visits:
+        first, last = enter(walk, cell)
+        if walk.cells.starts[cell] < walk.cells.starts[cell + 1]:
+            own = terms[cell]
+            for row in walk.order[first:last]:
+                for column in range(len(own)):
+                    sums[row, column] += own[column]
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,16 +140,15 @@ class Forest:
         leaves = np.argsort(of_leaves, kind="stable")
         return Cells(splits[:count].copy(), visits[: 2 * count + 1].copy(), leaves, starts)
 
-    def walk(self, X: Floats) -> tuple[Cells, Floats, Integers, Integers]:
-        """The first arguments of a kernel that takes these rows through the cells."""
+    def walk(self, X: Floats) -> Walk:
         ends = np.empty((len(self._cells.visits), 2), np.int64)
         # A copy is always writable and in C order, so one compiled form serves all callers.
-        return self._cells, X.T.copy(), np.arange(len(X), dtype=np.uint32), ends
+        return Walk(self._cells, X.T.copy(), np.arange(len(X), dtype=np.uint32), ends)
 
     def leaves_of(self, X: Floats) -> Integers:
         """The leaf in which each row ends, for each tree."""
         leaves = np.empty((len(self.sizes), len(X)), np.int64)
-        _mark_leaves(*self.walk(X), self.trees, leaves)
+        _mark_leaves(self.walk(X), self.trees, leaves)
         return leaves
 
     def by_cell(self, terms: Floats) -> Floats:
@@ -157,5 +161,5 @@ class Forest:
     def totals(self, X: Floats, by_cell: Floats) -> Floats:
         """For each row of X, the sum of the terms of its leaves."""
         sums = np.zeros((len(X), by_cell.shape[1]))
-        _add_by_cell(*self.walk(X), by_cell, sums)
+        _add_by_cell(self.walk(X), by_cell, sums)
         return sums

@@ -9,9 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from sbviz.arrays import Floats as Floats
-from sbviz.arrays import Integers as Integers
-from sbviz.arrays import Records
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import step
 from sbviz.streams import Stream
 

@@ -11,7 +11,7 @@ from scipy.special import logsumexp, ndtri
 
 from sbviz.arrays import Floats, Integers, Records
 from sbviz.bayes.events import Draws
-from sbviz.bayes.forest import Cells, Forest, enter
+from sbviz.bayes.forest import Forest, Walk, enter
 from sbviz.bayes.kriging import Kriging
 from sbviz.bayes.leaves import factor_gram, fill_gram
 from sbviz.bayes.nodes import LEAF, record_type
@@ -161,26 +161,19 @@ class ProcessPosterior(Posterior):
 
 @kernel
 def _solve_leaves(
-    cells: Cells,
-    columns: Floats,
-    order: Integers,
-    ends: Integers,
-    design: Floats,
-    grams: Floats,
-    coefficients: Floats,
-    fits: Records,
+    walk: Walk, design: Floats, grams: Floats, coefficients: Floats, fits: Records
 ) -> None:
     """For each leaf of each draw, complete its record in `fits`, and give its coefficients.
 
     `coefficients[leaf, 0]` gets their mean. `coefficients[leaf, 1]` comes with standard normal
     numbers, and gets a deviation from that mean for a leaf variance of 1.
     """
-    gram, factor, target = grams[0], grams[1], design.shape[1] - 1
+    cells, gram, factor, target = walk.cells, grams[0], grams[1], design.shape[1] - 1
     for cell in cells.visits:
-        first, last = enter(cell, cells.splits, columns, order, ends)
+        first, last = enter(walk, cell)
         leaves = cells.leaves[cells.starts[cell] : cells.starts[cell + 1]]
         if len(leaves):
-            fill_gram(gram, design, order[first:last])
+            fill_gram(gram, design, walk.order[first:last])
         for leaf in leaves:
             for i in range(len(gram)):
                 for j in range(i + 1):
@@ -217,7 +210,7 @@ def posterior_of(
     solved, fits = random.normal(size=(len(a), 2, width - 1)), np.empty(len(a), _FIT)
     fits["tau2"] = draws.states["tau2"][forest.trees]
     grams = np.zeros((2, width, width))
-    _solve_leaves(*forest.walk(problem.X), problem.rows.design, grams, solved, fits)
+    _solve_leaves(forest.walk(problem.X), problem.rows.design, grams, solved, fits)
     freedom = a + fits["rows"] - (leaf == "constant")
     noise = np.sqrt((g + fits["squares"]) / random.chisquare(freedom))
     means = solved[:, 0].copy()
