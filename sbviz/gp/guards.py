@@ -1,6 +1,7 @@
 """Checks on what a tree does between and just beyond the training rows."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ _OVERSHOOT = 0.5
 """How far past a row a probe may lie, as a share of the way to the neighbour."""
 _MARGIN = 0.15
 """How far past the two rows' targets a prediction may lie, as a share of the target's range."""
+_BLOCK = 256
+"""Probes that are made together, so that a wide table needs no large temporaries."""
 _TURNS = np.array([function.turning_points for function in FUNCTIONS])
 
 
@@ -109,19 +112,26 @@ class Probes:
         raw = X[:, : sources.max() + 1]
         places = (raw - raw.min(0)) / np.maximum(np.ptp(raw, axis=0), 1e-300)
         one = np.resize(random.permutation(len(y)), count)
-        other, least = one, np.full(count, np.inf)
-        for _ in range(_RIVALS):
-            rival = random.integers(len(y), size=count)
-            gaps = np.abs(places[one] - places[rival]).sum(axis=1)
-            is_nearer = (gaps < least) & (gaps > 0)
-            other, least = np.where(is_nearer, rival, other), np.where(is_nearer, gaps, least)
-        shares = random.integers(2, size=(count, raw.shape[1])).astype(float)
-        shares[::2] = random.uniform(-_OVERSHOOT, 1, (len(shares[::2]), 1))
-        self.X = X[one] + shares[:, sources] * (X[other] - X[one])
+        rivals = random.integers(len(y), size=(_RIVALS, count))
+        mixes = random.integers(2, size=(count, raw.shape[1])).astype(bool)
+        along = random.uniform(-_OVERSHOOT, 1, (count // 2, 1))
+        self.X, other = np.empty((count, X.shape[1])), np.empty_like(one)
+        for start in range(0, count, _BLOCK):
+            block = slice(start, start + _BLOCK)
+            own = places[one[block]]
+            gaps = np.array([np.abs(own - places[at]).sum(axis=1) for at in rivals[:, block]])
+            nearest = np.where(gaps > 0, gaps, np.inf).argmin(axis=0)
+            other[block] = rivals[:, block][nearest, np.arange(len(own))]
+            shares = mixes[block].astype(float)
+            shares[::2] = along[start // 2 : block.stop // 2]
+            self.X[block] = X[one[block]] + shares[:, sources] * (X[other[block]] - X[one[block]])
         margin = _MARGIN * np.ptp(y)
         self._low = np.minimum(y[one], y[other]) - margin
         self._high = np.maximum(y[one], y[other]) + margin
-        self._inputs = padded(self.X.T)
+
+    @cached_property
+    def _inputs(self) -> Floats:
+        return padded(self.X.T)
 
     def excess(self, store: Store, roots: Integers, scratch: Scratch) -> Floats:
         """For each tree, the mean square by which its predictions stray past the margin."""

@@ -18,7 +18,7 @@ from sbviz.gp.guards import Probes, distrusted, is_defined
 from sbviz.gp.problem import Problem, nmse
 from sbviz.gp.settings import Settings
 from sbviz.gp.snapping import snapped
-from sbviz.gp.tree import Tree
+from sbviz.gp.tree import INPUT, Tree
 from sbviz.runs.choice import choose
 from sbviz.runs.workspace import Workspace
 
@@ -61,6 +61,13 @@ def _refit(tree: Tree, rows: Problem, steps: int) -> Tree:
     return refitted if is_defined(refitted, rows.box) else tree
 
 
+def _refit_on_all_rows(tree: Tree, workspace: Workspace) -> Tree:
+    is_input, values = tree.ops == INPUT, tree.values.copy()
+    used, values[is_input] = np.unique(values[is_input].astype(np.int64), return_inverse=True)
+    refitted = _refit(Tree(tree.ops, values), workspace.whole(used), _REFIT_STEPS // 2)
+    return Tree(tree.ops, np.where(is_input, tree.values, refitted.values))
+
+
 def _in_print(tree: Tree, workspace: Workspace) -> Tree:
     """In the user's units and folded, with round constants if it is an exact law."""
     written_out, sample = workspace.in_users_units(tree), workspace.sample
@@ -91,7 +98,7 @@ def _refitted(trees: list[Tree], costs: list[float], workspace: Workspace, probe
         tree = _refit(trees[at], workspace.sample, _REFIT_STEPS * (3 if at == choice else 1))
         printed = _in_print(tree, workspace)
         if at == choice and workspace.is_sampled:
-            printed = _in_print(_refit(tree, workspace.whole(), _REFIT_STEPS // 2), workspace)
+            printed = _in_print(_refit_on_all_rows(tree, workspace), workspace)
         held_out = nmse(data.y_test, evaluate(printed, data.X_test))
         if validation and not workspace.test:
             held_out = validation.nmse(evaluate(trees[at], validation.X))
@@ -117,7 +124,7 @@ def finishing_seconds(workspace: Workspace, settings: Settings, generation_secon
     if not settings.is_weighted:
         return 0.0
     searched, every = len(workspace.search.y), len(workspace.data.y_train)
-    rows = _MOST_REFITTED * 2 * len(workspace.sample.y) + 8 * every
+    rows = _MOST_REFITTED * 2 * len(workspace.sample.y) + 6 * every
     return 0.05 + generation_seconds * rows / (searched * settings.population_size)
 
 

@@ -90,11 +90,12 @@ class Run:
     def _advance(self, budget: Budget) -> Iterator[Generation]:
         warm_up(self.settings)
         after = self.events[-1] if self.events else None
-        start, started, last_seconds = after.number if after else 0, time.perf_counter(), 0.0
+        start, started, pace = after.number if after else 0, time.perf_counter(), 0.0
         seed_trees = self.seed_trees
         if after is None and self.settings.scouts:
             seconds = SCOUTING_SHARE * (budget.max_seconds or math.inf)
             seed_trees += tuple(scout(self.workspace.search, self.settings, self.seed, seconds))
+        scouting_seconds = time.perf_counter() - started
         events = evolve(
             self.workspace.search,
             self.settings,
@@ -103,13 +104,13 @@ class Run:
             threads=thread_count(self.n_jobs),
             seed_trees=seed_trees[: self.settings.population_size],
             after=after,
-            seconds_before=time.perf_counter() - started,
+            seconds_before=scouting_seconds,
         )
         with closing(events):
             while after is None or budget.allows_another(
                 after.number - start,
                 time.perf_counter() - started,
-                last_seconds + finishing_seconds(self.workspace, self.settings, last_seconds),
+                pace + finishing_seconds(self.workspace, self.settings, pace),
             ):
                 try:
                     event = next(events)
@@ -119,7 +120,9 @@ class Run:
                     # Another iterator may have got here first, with the same event.
                     if event.number == len(self.events):
                         self._record.append(event)
-                after, last_seconds = event, event.seconds - (after.seconds if after else 0)
+                latest = event.seconds - (after.seconds if after else scouting_seconds)
+                # Smoothed, since a large table's finish is judged to take many times as long.
+                after, pace = event, (latest + 2 * (pace or latest)) / 3
                 yield event
 
     @property

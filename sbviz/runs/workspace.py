@@ -23,6 +23,7 @@ class Workspace:
         self.box = np.array([X.min(0), X.max(0)])
         if settings.standardise:
             self._columns = np.flatnonzero(self.box[1] > self.box[0])
+        self._sources = np.concatenate([np.arange(X.shape[1]), self._columns])
         rows = np.arange(len(X)) if data.weights is None else np.flatnonzero(data.weights)
         most = settings.search_rows or len(rows)
         kept_back = int(len(rows) * settings.validation_share) * (len(rows) >= MIN_ROWS_TO_VALIDATE)
@@ -52,16 +53,20 @@ class Workspace:
             return X
         return np.hstack([X, (X[:, self._columns] - self._means) / self._deviations])
 
-    def whole(self) -> Problem:
-        """Every training row, which for a large table is worth making only once it is needed."""
-        return self._problem(np.arange(len(self.data.y_train)))
+    def whole(self, used: Integers) -> Problem:
+        """Every training row, of only some inputs, since the table may be large."""
+        data, copies = self.data, used[used >= len(self.data.names)] - len(self.data.names)
+        X = data.X_train.take(self._sources[used], axis=1)
+        standardised = X[:, len(used) - len(copies) :]
+        standardised -= self._means[copies]
+        standardised /= self._deviations[copies]
+        return Problem(X, data.y_train, data.weights, self.inputs(self.box).take(used, axis=1))
 
     def _problem(self, rows: Integers) -> Problem:
         data = self.data
         weights = None if data.weights is None else data.weights[rows]
-        sources = np.concatenate([np.arange(len(data.names)), self._columns])
         X = self.inputs(data.X_train[rows])
-        return Problem(X, data.y_train[rows], weights, self.inputs(self.box), sources)
+        return Problem(X, data.y_train[rows], weights, self.inputs(self.box), self._sources)
 
     def in_users_units(self, tree: Tree) -> Tree:
         """The tree with each standardised input written out."""

@@ -156,3 +156,18 @@ def test_tidying_keeps_the_output(seed):
 def test_settings_that_do_not_go_together_are_named(algorithm, changes, named):
     with pytest.raises(InputError, match=named):
         sbviz.Settings.for_algorithm(algorithm, **changes)
+
+
+def test_the_time_of_scouting_is_not_taken_for_that_of_a_generation(monkeypatch):
+    clock = [0.0]
+
+    def slow_scout(*_):
+        clock[0] += 2
+        return []
+
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("sbviz.runs.run.scout", slow_scout)
+    x = np.random.default_rng(0).normal(size=(20_000, 1))
+    settings = sbviz.Settings.for_algorithm("auto", search_rows=100)
+    run = sbviz.Run(sbviz.Data.from_arrays(x, np.sin(x[:, 0])), settings)
+    assert len(list(run.advance(generations=3, max_seconds=10))) == 4
