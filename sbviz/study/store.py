@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from sbviz.arrays import Floats
 from sbviz.budget import Budget
 from sbviz.errors import InputError, SbvizError
-from sbviz.gp.tree import Floats
+from sbviz.runs.packing import require
 from sbviz.study.datasets import Rows
-from sbviz.study.fitting import CURVE, from_description
+from sbviz.study.fitting import CURVE, Evolution, from_description
 from sbviz.study.record import Plan, Study
-from sbviz.study.trials import Key, Outcome
+from sbviz.study.trials import MEASURES, Key, Outcome
 
 FILE_NAME = "study.sqlite"
 _FORMAT = 1
@@ -36,6 +37,10 @@ def load_study(store: str | os.PathLike[str]) -> Study:
     return Store(store).study()
 
 
+class _ConflictError(InputError):
+    """A store that is whole, but not the one that is needed."""
+
+
 class Store:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser()
@@ -47,7 +52,7 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make the folder {self.folder}: {error.strerror}.") from error
-        with self._transaction("BEGIN IMMEDIATE") as database:
+        with self._reading(), self._transaction("BEGIN IMMEDIATE") as database:
             for table in _SCHEMA:
                 database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
             conditions = {"format": _FORMAT, "test_share": plan.test_share, **asdict(plan.budget)}
@@ -82,22 +87,29 @@ class Store:
             )
 
     def outcomes(self) -> dict[Key, Outcome]:
-        return {
-            Key(*key): Outcome(_numbers(measures, 1).ravel(), _numbers(curve, len(CURVE)), error)
-            for *key, measures, curve, error in self._rows("runs")
-        }
+        with self._reading():
+            return {Key(*row[:3]): _outcome(*row[3:]) for row in self._rows("runs")}
 
     def study(self) -> Study:
         if not self.file.is_file():
             raise InputError(f"{self.folder} is not the store of a study: it has no {FILE_NAME}.")
+        with self._reading():
+            study = Study(plan := self._plan(), self.outcomes())
+            for key, outcome in study.finished.items():
+                has_generations = isinstance(plan.algorithms[key.algorithm], Evolution)
+                require(bool(len(outcome.curve)) == has_generations, "curves")
+        return study
+
+    def _plan(self) -> Plan:
         conditions = {name: json.loads(value) for name, value in self._rows("conditions")}
         if conditions.get("format") != _FORMAT:
-            raise InputError(f"{self.folder} was written by another version of sbviz.")
+            raise _ConflictError(f"{self.folder} was written by another version of sbviz.")
         datasets = {}
-        for name, _, columns, blob in self._rows("datasets"):
+        for name, digest, columns, blob in self._rows("datasets"):
             *names, target = json.loads(columns)
             numbers = _numbers(blob, len(names) + 1)
             datasets[name] = Rows(numbers[:, :-1], numbers[:, -1], tuple(names), target)
+            require(datasets[name].digest() == digest, "rows")
         plan = Plan(
             datasets,
             {name: from_description(json.loads(text)) for name, text in self._rows("algorithms")},
@@ -105,7 +117,9 @@ class Store:
             Budget(conditions["generations"], conditions["max_seconds"]),
             conditions["test_share"],
         )
-        return Study(plan, self.outcomes())
+        require(all(isinstance(name, str) for name in (*datasets, *plan.algorithms)), "names")
+        require(0 <= plan.test_share < 1 and min(plan.seeds) >= 0, "conditions")
+        return plan
 
     def _rows(self, table: str) -> list[Any]:
         with self._transaction("BEGIN") as database:
@@ -120,8 +134,19 @@ class Store:
         except sqlite3.Error as error:
             raise SbvizError(f"Cannot use the store {self.file}: {error}.") from error
 
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except _ConflictError:
+            raise
+        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError) as error:
+            raise InputError(f"The store {self.file} is damaged ({error!s:.200}).") from error
+
     def _conflict(self, found: str, remedy: str) -> InputError:
-        return InputError(f"The store {self.folder} {found}. {remedy}, or choose another store.")
+        return _ConflictError(
+            f"The store {self.folder} {found}. {remedy}, or choose another store."
+        )
 
 
 def _first(database: sqlite3.Connection, table: str, name: str, *values: object) -> str:
@@ -129,6 +154,15 @@ def _first(database: sqlite3.Connection, table: str, name: str, *values: object)
     places = ", ?" * len(values)
     database.execute(f"INSERT OR IGNORE INTO {table} VALUES (?{places})", (name, *values))
     return str(database.execute(f"SELECT * FROM {table} WHERE name = ?", (name,)).fetchone()[1])
+
+
+def _outcome(measures: bytes, curve: bytes, error: str | None) -> Outcome:
+    outcome = Outcome(_numbers(measures, 1).ravel(), _numbers(curve, len(CURVE)), error)
+    require(isinstance(error, str) if error else len(outcome.measures) == len(MEASURES), "runs")
+    clocks, nodes = outcome.curve[:, :2], outcome.curve[:, -1]
+    require((np.diff(clocks, axis=0, prepend=0) >= 0).all(), "curves")
+    require(np.isfinite(clocks).all() and np.isfinite(nodes).all(), "curves")
+    return outcome
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
