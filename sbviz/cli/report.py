@@ -31,18 +31,24 @@ def report(
     from sbviz.estimators import BayesianTreeRegressor, as_model
     from sbviz.storage import load, write_atomically
     from sbviz.tables import read_frame
-    from sbviz.tables.gaps import complete_rows, input_gaps, target_gaps, without_empty_rows
+    from sbviz.tables.gaps import (
+        complete_rows,
+        input_gaps,
+        target_gaps,
+        without_empty_rows,
+        without_totals,
+    )
     from sbviz.tables.matching import model_inputs, target_column
 
     output = output or model.with_name(f"{model.stem}-report.html")
     check_output(output, model, file)
     estimator = as_model(load(model))
-    frame = without_empty_rows(read_frame(file, **reading))
+    frame, totals = without_totals(without_empty_rows(read_frame(file, **reading)))
     X = model_inputs(frame, estimator.input_names_)
     y = target_column(frame, target or estimator.target_name_)
     gaps = input_gaps(X, estimator.input_names_) | {str(y.name): target_gaps(y)}
     is_complete, notes = complete_rows(gaps)
-    echo_notes(notes)
+    echo_notes(totals + notes)
     if isinstance(estimator, BayesianTreeRegressor):
         from sbviz.report.bayesian import bayesian_report
 

@@ -1,5 +1,6 @@
 """The rows that a fit or a model cannot use, and the sentences that count them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,10 +16,25 @@ from sbviz.tables.sentences import counted, joined
 
 Mask = NDArray[np.bool_]
 
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average|summe|gesamt):?", re.IGNORECASE)
+
 
 def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
     is_filled = frame.notna().any(axis=1)
     return frame if is_filled.all() else frame[is_filled.to_numpy()]
+
+
+def without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The table without the sums or means that a spreadsheet may have below it."""
+    notes: list[str] = []
+    while len(frame) > 1:
+        cells = enumerate(frame.iloc[-1])
+        found = [(at, c) for at, c in cells if isinstance(c, str) and _TOTAL.fullmatch(c)]
+        if not found or (frame.iloc[:-1, found[0][0]] == found[0][1]).any():  # a level
+            break
+        notes.insert(0, f"Left out row {frame.index[-1]}, which is labelled {found[0][1]!r}.")
+        frame = frame.iloc[:-1]
+    return frame, notes
 
 
 def complete_rows(gaps: Mapping[str, Mask]) -> tuple[Mask, list[str]]:

@@ -35,6 +35,7 @@ _DATE = (
     rf"|(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?\d\d(?:\d\d)?)(?:[T, ]+{_TIME})?|{_TIME}"
 )
 _QUANTITY = r"[-+(]?(?:[$€£¥] ?-?\d[\d.,' ]*|\d[\d.,' ]*(?:[%$€£¥]|[ °]\pL[\pL/²³]{0,4}))\)?"
+_DATE_NAME = re.compile(r"(.*[\W_])?(date|datetime|timestamp)", re.IGNORECASE)
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uid|identifier|serial)|id[\W_].*"
     r"|(row|record|sample|case|serial|order|run)[\W_]*(number|num|no|nr|#)\.?|row|nr\.?|no\.|#)"
@@ -79,6 +80,9 @@ def kind_of(cells: "pd.Series[Any]", name: str) -> Kind:
     # Values alone cannot tell a serial number from a year or a step, so the name must agree.
     if _ID_NAME.fullmatch(name) and _are_serial(cells.dropna()):
         return Kind(unusable="it numbers the rows. Rename it if it is a measurement")
+    # As days in a spreadsheet, as 20240105 or as seconds, dates since 1955 are all this large.
+    if _DATE_NAME.fullmatch(name) and held != "empty" and cells.min() > 20_000:
+        return Kind(unusable="it holds dates or times. Rename it to use them as numbers")
     return Kind()
 
 
@@ -107,7 +111,7 @@ def _text_kind(cells: "pd.Series[Any]", name: str, *, is_declared: bool) -> Kind
         n_levels = len(kind.levels)
         if n_levels == 1:
             return Kind(unusable=f"its only value is {kind.levels[0]!r:.60}")
-        repeat = n_levels < counts.sum() if n_levels <= _FEW else 2 * n_levels <= counts.sum()
+        repeat = counts.sum() >= n_levels * (1.5 if n_levels <= _FEW else 2)
         is_prose = _mostly(texts.str.len() > _SENTENCE_LENGTH, counts)
         if n_levels <= MAX_LEVELS and (is_declared or n_levels == 2 or repeat) and not is_prose:
             return kind
@@ -123,7 +127,7 @@ def _are_measurements(texts: Cells, numbers: "pd.Series[int]", words: "pd.Series
         are_levels = len(numbers) <= _FEW and 2 * len(numbers) <= n_numbers  # 2, 3, 4, 5more
         if are_levels or len(words) > _FEW:  # or codes, of which only some have letters
             return False
-    return bool(n_numbers >= n_words or len(numbers) > len(words))
+    return bool(n_numbers >= n_words or len(numbers) > min(len(words), _FEW))
 
 
 def _words_that_are_levels(others: Cells) -> list[str]:

@@ -3,6 +3,7 @@
 Many columns are handled as one long one, since each call into pandas has a fixed cost.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -21,6 +22,8 @@ MISSING = frozenset(
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPERS = " '’\u00a0\u2009\u202f"
 _EXPONENT = r"(?:[eE][-+−]?\d+)?"
+_SIGNED = re.compile(r"[-\s]*([$€£¥])[-\s]*\d.*|.*\d\s?([$€£¥%])\s*")
+_FIRST_CELLS = 50
 
 
 def _pattern(mark: str) -> str:
@@ -33,6 +36,19 @@ def _pattern(mark: str) -> str:
 def look_like_numbers(cells: Cells) -> "pd.Series[bool]":
     """Which cells are numbers with one decimal mark or the other."""
     return cells.str.fullmatch(f"(?:{_pattern('.')}|{_pattern(',')})")
+
+
+def without_sign(cells: Cells) -> Cells:
+    """Plain numbers, if a spreadsheet has saved them all with one currency or percent sign."""
+    signed = next(filter(None, map(_SIGNED.fullmatch, map(str, cells.array[:_FIRST_CELLS]))), None)
+    if not signed:
+        return cells
+    sign, texts = signed[1] or signed[2], cells.fillna("").str.strip()
+    is_filled = ~texts.isin(MISSING)
+    bare = texts.str.replace(f"[ \u00a0\u202f]?[{sign}][ \u00a0]?", "", regex=True)
+    if not (look_like_numbers(bare) & (bare != texts))[is_filled].all():
+        return cells
+    return (bare + "e-2" if sign == "%" else bare).where(is_filled, "")
 
 
 def end_to_end(columns: Sequence[Cells]) -> Cells:

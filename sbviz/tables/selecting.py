@@ -18,7 +18,7 @@ from sbviz.tables.columns import (
     numbers_with_gaps,
     one_column,
 )
-from sbviz.tables.gaps import complete_rows, without_empty_rows
+from sbviz.tables.gaps import complete_rows, without_empty_rows, without_totals
 from sbviz.tables.indicators import GAP, TRUTH, level_codes
 from sbviz.tables.kinds import Kind, kind_of, tell
 from sbviz.tables.matching import known_column
@@ -51,7 +51,8 @@ class Table:
         if not isinstance(source, bytes):
             name = name or Path(source).name
         frame, notes = frame_and_notes(source, **options)
-        return cls(frame, name, notes)
+        frame, totals = without_totals(without_empty_rows(frame))
+        return cls(frame, name, notes + totals)
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike) -> Self:

@@ -12,7 +12,7 @@ import pandas as pd
 from sbviz.errors import InputError
 from sbviz.tables.layout import Layout, head_length
 from sbviz.tables.limits import MAX_COLUMNS, MAX_LINE, check_shape
-from sbviz.tables.numbers import MISSING, DoubtError, find_decimal_mark, to_numbers
+from sbviz.tables.numbers import MISSING, DoubtError, find_decimal_mark, to_numbers, without_sign
 
 _WINDOWS = "cp1252"
 # A few names among many digits are too little text to tell more encodings apart.
@@ -105,7 +105,7 @@ class _TextFile:
             columns |= {at: reread[at] for at in again}
         return (
             {at: c if c.dtype == float else c.astype(float) for at, c in numbers.items()},
-            {at: self._layout.labelled(cells, at) for at, cells in columns.items()},
+            {at: without_sign(self._layout.labelled(cells, at)) for at, cells in columns.items()},
         )
 
     def _parse(self, rows_above: int, **options: Any) -> pd.DataFrame:
@@ -183,6 +183,8 @@ class _TextFile:
                 break
         if not sample:
             raise InputError("The file is empty.")
+        if "\0" in sample:
+            raise InputError("The file has null characters, so it is damaged or not text.")
         dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
         if dialect is None:
             raise InputError(

@@ -13,7 +13,7 @@ import pandas as pd
 from sbviz.errors import InputError, unknown_name
 from sbviz.tables.layout import HEAD_ROWS, Layout, head_length
 from sbviz.tables.limits import check_bytes, check_shape
-from sbviz.tables.numbers import find_decimal_mark, to_numbers
+from sbviz.tables.numbers import find_decimal_mark, to_numbers, without_sign
 from sbviz.tables.sentences import listed
 
 _LAST_CELL = re.compile(rb'dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
@@ -38,7 +38,7 @@ def workbook_table(
             numbers[place] = pd.Series(np.where(is_filled, column, np.nan), body.index, float)
         else:
             typed = pd.Series(list(map(_as_text, column)), body.index, str)
-            texts[place] = layout.labelled(typed, place)
+            texts[place] = without_sign(layout.labelled(typed, place))
     mark = decimal or find_decimal_mark(list(texts.values()), ".")
     converted = to_numbers(list(texts.values()), mark)
     return layout.table(numbers | dict(zip(texts, converted, strict=True)))

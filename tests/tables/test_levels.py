@@ -70,6 +70,7 @@ def test_a_column_is_used_or_the_user_is_told(cells, names, note):
 def test_numbers_are_identifiers_only_if_the_name_agrees():
     for name in "id", "Sample ID", "PassengerId", "run_no":
         assert selected(range(5), name)[0] == ()
+    assert selected([45296, 45296, 45299], "Start date")[0] == ()
     for name in "year", "acid", "NO", "Reynolds number":
         assert selected(range(5), name) == ((name,), "")
 

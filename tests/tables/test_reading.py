@@ -46,6 +46,13 @@ FORMS = {
     "French thousands": grouped(";", "\u202f", ","),
     "Swiss thousands": grouped(";", "'", "."),
     "typographic minus": CSV.replace("-", "−"),
+    "currency and percent": CLEAN.assign(
+        **{
+            NAMES[1]: ["$1,234.50", "$980.00", "$1,212,500.75"],
+            "yield": ["12.5%", "150%", "237.5%"],
+        }
+    ).to_csv(index=False),
+    "totals": CLEAN.assign(run=list("abc"))[["run", *NAMES]].to_csv(index=False) + "Total,1,2,3\n",
     "BOM": CSV.encode("utf-8-sig"),
     "UTF-16": CSV.encode("utf-16"),
     "Windows": CSV.replace("\n", "\r\n").encode("cp1252"),
@@ -132,6 +139,8 @@ def test_another_encoding_can_be_named(names, encoding):
         ("x,x,y\n1,2,3\n", "Two columns are named 'x'"),
         ("y\n1\n2\n", "one column"),
         ("x,y\n", "no rows"),
+        ("x,y\n" + "1,2\n" * 30 + "a\0b,2\n" + "1,2\n" * 90, "null characters"),
+        ("x,y\n5%,1\n6,2\n7,3\n", "'x' has the text '5%' in row 2"),
         ("\n \n", "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "not text"),
         (b"PK\3\4 and no more", "not a readable xlsx"),
