@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import CHOSEN, LIBRARY, PATH, ROOT_SCALING, SCALING, node_labels
+from sbviz.figures.inputs import input_axis
 from sbviz.figures.ranges import framing
 from sbviz.figures.text import number, plot_text, shortened
 from sbviz.figures.theme import axis, colour, mark, new_figure
@@ -207,10 +208,9 @@ class BestModel:
             traces += [trace | shared for trace in frame.traces]
             x_range = x_range or frame.xaxis
             axes[f"yaxis{suffix}"] = axis(title, domain=domains[panel], **frame.yaxis)
-        x_title = plot_text(shortened(data.names[0], 30)) if has_one_input else name
-        if len(x) < len(data.y_train):
-            x_title += f" ({len(x)} rows)"
-        xaxis = axis(x_title, anchor=traces[-1]["yaxis"], **x_range)
+        xaxis = input_axis(data.names[0], **x_range) if has_one_input else axis(name, **x_range)
+        xaxis["anchor"] = traces[-1]["yaxis"]
+        xaxis["title"]["text"] += f" ({len(x)} rows)" * (len(x) < len(data.y_train))
         return new_figure(
             traces, xaxis=xaxis, showlegend=True, legend={"font": {"size": 12}}, **axes
         )

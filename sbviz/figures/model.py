@@ -7,17 +7,18 @@ import plotly.graph_objects as go
 
 from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import CHOSEN, formula_drawing
+from sbviz.figures.inputs import input_axis, spread_out
 from sbviz.figures.ranges import Trace, framing
-from sbviz.figures.text import number, plot_text, shortened
+from sbviz.figures.text import number, plot_text, short_name
 from sbviz.figures.theme import axis, colour, log_scale, new_figure
 from sbviz.figures.tree import ColourScale, Role, TreeDrawing
 from sbviz.gp.tree import CONSTANT, INPUT
 from sbviz.inspection import Assessment
 from sbviz.inspection.assessment import Dependence, Points
+from sbviz.tables.indicators import Indicator
 
 _CONCEPTS = ("training", "held-out")
 _SYMBOLS = ("circle", "diamond")
-_LONGEST_NAME = 40
 _MOST_BARS = 15
 _RUG_ROWS = 300
 
@@ -84,7 +85,7 @@ def _scale(values: list[float]) -> dict[str, Any]:
 
 def fit_figure(model: Assessment) -> go.Figure:
     """Predicted against observed."""
-    target = _name(model.subject.target)
+    target = model.subject.target
     observed = np.concatenate([points.rows.y for points in model.points])
     ends = [float(observed.min()), float(observed.max())]
     perfect = {
@@ -108,7 +109,7 @@ def residual_figure(model: Assessment, column: int | None = None) -> go.Figure:
     title = f"predicted {model.subject.target}" if column is None else model.formula.names[column]
     zero = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0, "line": _guide()}
     clouds = [_cloud(model, i, across(p), p.residuals) for i, p in enumerate(model.points)]
-    return _scatter(clouds, _name(title), "observed − predicted", shapes=[zero], showlegend=True)
+    return _scatter(clouds, title, "observed − predicted", shapes=[zero], showlegend=True)
 
 
 def importance_figure(model: Assessment, chosen: int | None = None) -> go.Figure:
@@ -131,7 +132,7 @@ def importance_figure(model: Assessment, chosen: int | None = None) -> go.Figure
             "line": {"color": colour("ink"), "width": [2 if c == chosen else 0.5 for c in columns]},
         },
     }
-    names = [plot_text(shortened(model.formula.names[column], 22)) for column in columns]
+    names = [plot_text(short_name(model.formula.names[column], 22)) for column in columns]
     top = f" (top {len(columns)} of {len(model.importances)})"
     return new_figure(
         [bars],
@@ -151,23 +152,29 @@ def dependence_figure(
 ) -> go.Figure:
     """The prediction over one input, with the range of the data shaded and its values as a rug."""
     column, grid, average, at_point, (low, high) = dependence
+    name, upwards = model.formula.names[column], input_axis(f"predicted {model.subject.target}")
+    is_indicator = isinstance(name, Indicator)
     values = model.sample.sample(_RUG_ROWS).X[:, column]
     traces: list[dict[str, Any]] = [
         {
             "x": grid,
             "y": average,
             "name": "average over rows",
-            "mode": "lines",
+            "mode": "markers" if is_indicator else "lines",
             "line": {"color": colour("training"), "width": 2.5},
+            "marker": {"color": colour("training"), "size": 12},
         },
         {
             "x": grid,
             "y": at_point,
             "name": point_label,
-            "mode": "lines",
+            "mode": "markers" if is_indicator else "lines",
             "line": {"color": colour("desired"), "dash": "dash"},
+            "marker": {"color": colour("desired"), "size": 16, "symbol": "diamond-open"},
         },
     ][: 1 + (len(model.formula.used_columns) > 1)]
+    if is_indicator:
+        return new_figure(traces, xaxis=input_axis(name), yaxis=upwards)
     rug = {
         "x": values,
         "y": np.zeros(len(values)),
@@ -196,8 +203,8 @@ def dependence_figure(
     }
     return new_figure(
         [*traces, rug],
-        xaxis=axis(_name(model.formula.names[column]), range=[grid[0], grid[-1]]),
-        yaxis=axis(f"predicted {_name(model.subject.target)}"),
+        xaxis=input_axis(name, range=[grid[0], grid[-1]]),
+        yaxis=upwards,
         yaxis2={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
         shapes=[seen],
     )
@@ -210,7 +217,7 @@ def output_figure(model: Assessment, node: int) -> go.Figure:
         across, title = rows.X[:, columns[0]], model.formula.names[columns[0]]
     else:
         across, title = rows.y, f"observed {model.subject.target}"
-    return _scatter([_cloud(model, 0, across, output)], _name(title), f"output of node {node}")
+    return _scatter([_cloud(model, 0, across, output)], title, f"output of node {node}")
 
 
 def impact_drawing(model: Assessment, node: int = 0, column: int | None = None) -> TreeDrawing:
@@ -219,7 +226,7 @@ def impact_drawing(model: Assessment, node: int = 0, column: int | None = None) 
     impacts = np.where(tree.ops == CONSTANT, np.nan, model.impacts)
     roles: dict[int, Role] = {}
     if column is not None:
-        role = Role(shortened(model.formula.names[column], 22), None, CHOSEN.shape, heavy=True)
+        role = Role(short_name(model.formula.names[column], 22), None, CHOSEN.shape, heavy=True)
         leaves = np.flatnonzero((tree.ops == INPUT) & (tree.values == column))
         roles = dict.fromkeys(leaves.tolist(), role)
     return formula_drawing(
@@ -230,18 +237,18 @@ def impact_drawing(model: Assessment, node: int = 0, column: int | None = None) 
     )
 
 
-def _name(name: str) -> str:
-    return plot_text(shortened(name, _LONGEST_NAME))
-
-
 def _scatter(
     clouds: list[Trace], across: str, upwards: str, *guides: Trace, **layout: Any
 ) -> go.Figure:
-    frame = framing(*clouds)
+    x_range = None
+    if isinstance(across, Indicator):
+        hover, x_range = {"hovertemplate": "%{y:.4g}"}, input_axis(across)["range"]
+        clouds = [cloud | hover | {"x": spread_out(cloud["x"])} for cloud in clouds]
+    frame = framing(*clouds, x_range=x_range)
     return new_figure(
         [*clouds, *guides, *frame.traces],
-        xaxis=axis(across, **frame.xaxis),
-        yaxis=axis(upwards, **frame.yaxis),
+        xaxis=input_axis(across, **frame.xaxis),
+        yaxis=input_axis(upwards, **frame.yaxis),
         **layout,
     )
 

@@ -3,6 +3,7 @@
 import html
 import re
 import traceback
+from collections.abc import Iterable
 
 from sbviz.errors import SbvizError
 
@@ -18,6 +19,12 @@ def html_text(text: object) -> str:
 def note_html(text: object) -> str:
     """Plain text in the muted colour."""
     return f'<span class="sb-note">{html_text(text)}</span>'
+
+
+def notes_html(sentences: Iterable[str]) -> str:
+    """A list of plain sentences, or nothing if there is none."""
+    items = "".join(f"<li>{html_text(sentence)}</li>" for sentence in sentences)
+    return items and f'<ul class="sb-notes">{items}</ul>'
 
 
 def folded_html(summary: str, content: str, *, is_open: bool = False) -> str:
@@ -50,11 +57,15 @@ def number(value: float, digits: int = 3) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
 
 
-def count(amount: int, noun: str) -> str:
-    """Such as "1 node" or "1,024 nodes"."""
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
-
-
 def shortened(text: str, length: int) -> str:
     """The text, cut to at most `length` characters with an ellipsis."""
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def short_name(name: str, length: int) -> str:
+    """An input's name, shortened. In "material=steel", the level tells it from its neighbours."""
+    column, _, level = name.rpartition("=")
+    if len(name) <= length or not column:
+        return shortened(name, length)
+    level = shortened(level, length - min(len(column), 4) - 1)
+    return f"{shortened(column, length - len(level) - 1)}={level}"

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Literal
 
 from sbviz.figures import tree_layout
-from sbviz.figures.text import count, html_text, number, shortened
+from sbviz.figures.text import html_text, number, short_name
 from sbviz.figures.theme import FONT, SHADES, colour, theme_next_output
+from sbviz.tables.sentences import counted
 
 _LEVEL_HEIGHT = 33
 _HALF_HEIGHT = 10
@@ -112,7 +113,7 @@ class _Sheet:
         self.folded = {node for node in folded if children[node]}
         self.sizes = tree_layout.subtree_sizes(children, root)
         self.shown = tree_layout.top_down(children, root, self.folded)
-        self.labels = {n: shortened(drawing.labels[n], drawing.longest_label) for n in self.shown}
+        self.labels = {n: short_name(drawing.labels[n], drawing.longest_label) for n in self.shown}
         room = {node: self._room(node) for node in self.shown}
         positions = tree_layout.tidy_positions(children, root, self.folded, room)
         badged = sorted({positions[node][1] for node in drawing.badges if node in positions})
@@ -184,7 +185,7 @@ class _Sheet:
         (x, y), hidden, role = self.places[node], self.sizes[node] - 1, self._role(node)
         return (
             f'<g class="sb-fold" data-node="{node}" transform="translate({x} {y})">'
-            f"<title>{count(hidden, 'more node')}. Click to unfold; "
+            f"<title>{counted(hidden, 'more node')}. Click to unfold; "
             "Shift-click a node to fold it.</title>"
             f'<path d="M-4 8h8l{_FOLD_WIDTH / 2 - 4} 12v10h-{_FOLD_WIDTH}v-10z" {_paint(role)}/>'
             f'<text y="26.5" font-size="11" fill="{colour("muted")}">+{hidden}</text></g>'

@@ -15,6 +15,7 @@ from sbviz.report.page import columns, folded_text, page, paragraph, plot_block,
 from sbviz.runs.chains.slices import LEVEL, expected_splits
 
 _MOST_SLICES = 6
+_SLICED_ROWS = 50_000
 _MOST_BARS = 15
 
 
@@ -27,7 +28,10 @@ def bayesian_report(
     splits = expected_splits(posterior)
     ranked = np.argsort(-splits, kind="stable").tolist()
     means, ends = posterior.mean(sample.X), posterior.interval(sample.X, LEVEL)
-    slices = (posterior_figure(model, rows.X, rows.y, tree.names[c]) for c in ranked[:_MOST_SLICES])
+    sliced = rows.sample(_SLICED_ROWS)
+    slices = (
+        posterior_figure(model, sliced.X, sliced.y, tree.names[c]) for c in ranked[:_MOST_SLICES]
+    )
     leaves = np.average(model.trace_["leaves"], weights=model.trace_["weight"])
     facts = (
         f"An average over trees with {posterior.leaf} leaves, {number(leaves)} of them on average. "

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets
 
-from sbviz.figures.steps.ancestry import ancestor_labels, ancestry_plot
+from sbviz.figures.steps.ancestry import ancestor_labels, ancestry_plot, listed_ancestors
 from sbviz.runs import Run, Variation
 from sbviz.widgets.parts import button, row
 from sbviz.widgets.plot import PlotView
@@ -18,7 +18,7 @@ class AncestryBar(ipywidgets.HBox):
         self._members: list[tuple[int, int]] = []
         self._source: tuple[Run, int] | None = None
         self.choice = ipywidgets.Dropdown()
-        self.choice.observe(self._open, "index")
+        self.choice.observe(self._open, "value")
         self.earlier = button("Earlier", lambda: self._move(-1))
         self.later = button("Later", lambda: self._move(1))
         self._plot = PlotView(height="100px", on_click=lambda click: self._choose(click.custom))
@@ -38,22 +38,23 @@ class AncestryBar(ipywidgets.HBox):
             self._source, self._ancestry = (run, len(run.events)), run.ancestry()
             members = self._ancestry[["generation", "index"]].to_numpy().tolist()
             self._members = list(map(tuple, members))
-            self.choice.options = ancestor_labels(self._ancestry)
         position = next((at for at, each in enumerate(self._members) if each == member), None)
-        self.choice.index = position
+        listed = self._ancestry.iloc[listed_ancestors(len(self._members), position)]
+        self.choice.options = list(zip(ancestor_labels(listed), listed.index.tolist(), strict=True))
+        self.choice.value = position
         self._is_following = False
         self.earlier.disabled = position == 0 or not self._members
         self.later.disabled = position in (None, len(self._members) - 1)
-        self._plot.show(ancestry_plot(self._ancestry, position))
+        self._plot.show(ancestry_plot(listed, position))
 
     def _move(self, offset: int) -> None:
-        position = len(self._members) if self.choice.index is None else self.choice.index
+        position = len(self._members) if self.choice.value is None else self.choice.value
         self._choose(position + offset)
 
     def _choose(self, position: int) -> None:
-        if 0 <= position < len(self._members):
-            self.choice.index = position
+        if self._source and 0 <= position < len(self._members):
+            self._on_open(self._source[0], *self._members[position])
 
     def _open(self, _change: object) -> None:
-        if self._source and not self._is_following and self.choice.index is not None:
-            self._on_open(self._source[0], *self._members[self.choice.index])
+        if not self._is_following and self.choice.value is not None:
+            self._choose(self.choice.value)

@@ -146,7 +146,9 @@ class Stepper(View):
     def _make_preset_bar(self) -> ipywidgets.HBox:
         options = [(each.title, each) for each in PRESETS.values()]
         layout = {"flex": "none", "width": "auto"}
-        menu = ipywidgets.Dropdown(options=options, value=self._preset, layout=layout)
+        self.presets = menu = ipywidgets.Dropdown(
+            options=options, value=self._preset, layout=layout
+        )
         idea = ipywidgets.HTML(html_text(self._preset.idea))
 
         def choose(_change: object) -> None:

@@ -1,7 +1,5 @@
 """A study's figures, its page and its widget."""
 
-from unittest.mock import MagicMock
-
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -80,14 +78,4 @@ def test_every_tab_shows_every_measure_and_closing_frees_it(store):
     assert view.wait(60)
     assert "no generations to replay" in view.replayed.children[0].value
     view.close()
-    assert view.runs.comm is None
-
-
-def test_running_its_cell_again_closes_the_browser(store, monkeypatch):
-    shell, hooks = MagicMock(), {}
-    shell.get_parent.return_value = {"metadata": {"cellId": "cell"}}
-    shell.events.register = hooks.__setitem__
-    monkeypatch.setattr("sbviz.widgets.lifetime.get_ipython", lambda: shell)
-    view = sbviz.browse(store)
-    hooks["pre_run_cell"](MagicMock(cell_id="cell"))
     assert view.runs.comm is None

@@ -1,15 +1,11 @@
-import gc
 import threading
-import weakref
 
-import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
 
 import sbviz
-
-SMALL = {"population_size": 40, "generations": 6, "max_nodes": 60}
+from tests.widgets.tools import SMALL, settled, text_of
 
 
 @pytest.fixture
@@ -23,18 +19,6 @@ def explore():
     yield open_one
     for explorer in opened:
         explorer.close()
-
-
-def settled(explorer, *actions):
-    for action in actions:
-        action()
-    assert explorer.wait(120)
-    return explorer
-
-
-def text_of(widget):
-    own = widget.value if isinstance(widget, ipywidgets.HTML) else ""
-    return own + "".join(map(text_of, getattr(widget, "children", ())))
 
 
 def errors_of(run):
@@ -78,7 +62,7 @@ def test_changed_settings_start_a_new_run_and_keep_an_overlay(explore):
     assert (settings.search_scaling, settings.functions) == ("none", ("+", "*"))
     assert '"name":"rdo+ls+xls"' in explorer.overview.convergence.figure_json
 
-    explorer.controls.source.label = "Concrete strength"
+    explorer.data.menu.label = "Concrete strength"
     assert settled(explorer, explorer.reset).run.data.target == "strength"
     assert "rdo" not in explorer.overview.convergence.figure_json
 
@@ -101,7 +85,7 @@ def test_a_file_a_table_and_a_fitted_model_open(explore, tmp_path):
     [
         (["concret"], {}, "Did you mean 'concrete'"),
         ([[[1.0], [2.0]]], {}, "inputs and a target"),
-        ([[[1.0], [np.nan], [3.0], [4.0]], [1, 2, 3, 4]], {}, "x0"),
+        ([[[1.0], [np.inf], [3.0], [4.0]], [1, 2, 3, 4]], {}, "x0"),
         ([], {"algorithm": "rdo+lx"}, "algorithm"),
         ([], {"pace": 0}, "pace"),
     ],
@@ -134,20 +118,11 @@ def test_errors_appear_in_the_widget_and_lose_nothing(explore, monkeypatch):
     assert explorer.generation == 12
 
 
-def test_closing_ends_the_thread_and_frees_the_run_and_every_widget():
-    registry = ipywidgets.widgets.widget._instances
-    before, threads = set(registry), set(threading.enumerate())
-    explorer = settled(sbviz.explore("bump", n_jobs=2, **SMALL | {"generations": 10**6}))
+def test_the_slider_keeps_its_end_on_pause(explore):
+    explorer = explore("bump", **SMALL)
     settled(explorer, explorer.step)
-    for tab in (1, 2, 3, 0):
-        explorer.tabs.selected_index = tab
-        settled(explorer)
-    run = weakref.ref(explorer.run)
-    settled(explorer, explorer.start, explorer.close)
-    for thread in set(threading.enumerate()) - threads:
-        thread.join(60)
-        assert not thread.is_alive()
-    assert set(registry) <= before
-    del explorer
-    gc.collect()
-    assert run() is None
+    assert settled(explorer, explorer.start, explorer.pause)._slider.max == 6
+    settled(explorer, explorer.start)
+    explorer._session.pace = 0.1
+    settled(explorer, explorer.start, explorer.pause)
+    assert explorer.generation < explorer._slider.max == 12

@@ -1,5 +1,7 @@
 import re
 
+import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 NAME = "<img src=x onerror=alert(1)> $x$ %{y}"
@@ -107,8 +109,13 @@ def test_the_stop_button_and_running_the_cell_again_leave_no_thread(lab):
         expect(notebook.content.locator(".sb-convergence-panel .legend")).to_have_count(2)
         assert notebook.evaluate("(first := __import__('weakref').ref(Out[1].run)) and 1")
 
-        for _ in range(4):  # IPython itself holds the last three values, as _, __ and ___
-            notebook.run_cell(0)
+        expect(notebook.content.locator(".js-plotly-plot")).to_have_count(4)
+        notebook.page.evaluate(
+            "() => { plots = [...document.querySelectorAll('.js-plotly-plot')] }"
+        )
+        notebook.run_cell(0)
+        # plotly keeps a plot's data and listeners until it is purged.
+        notebook.page.wait_for_function("() => `${plots.map(plot => +!!plot.data)}` == '0,0,1,1'")
         expect(states).to_have_text(["Running", "Running"])
         assert notebook.evaluate(THREADS) == 2
         assert notebook.evaluate("[__import__('gc').collect(), first() is None]")[1]
@@ -116,4 +123,32 @@ def test_the_stop_button_and_running_the_cell_again_leave_no_thread(lab):
         notebook.command("notebook:interrupt-kernel")
         expect(states).to_have_text(["Paused", "Paused"])
         assert notebook.evaluate("[value.wait(60) for value in Out.values()]") == [True, True]
+    assert notebook.errors == []
+
+
+DROP = """(target, [name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def test_a_file_beyond_the_message_limit_is_uploaded_and_a_dropped_one_is_run(lab, tmp_path):
+    rows = pd.DataFrame({"x": np.arange(200.0), "scan": [f"{n:060000}" + "a" for n in range(200)]})
+    rows.assign(y=rows["x"] ** 2).to_parquet(path := tmp_path / "large.parquet", compression=None)
+    assert path.stat().st_size > 11e6
+    cell = "import sbviz\n(explorer := sbviz.explore('bump', population_size=20, generations=3))"
+    with lab.notebook([cell]) as notebook:
+        find = notebook.content.locator
+        find("input[type=file]").set_input_files(path)
+        expect(find(".sb-notes")).to_contain_text("Left out the column 'scan'")
+        expect(find(".sb-run-status")).to_contain_text("150 training")
+
+        text = f"a,{NAME},c\n" + "".join(f"{n},{n * n},{n % 3}\n" for n in range(20))
+        find(".sb-tree-panel").evaluate(DROP, [f"{NAME}.csv", text])
+        expect(find(".sb-data-picker")).to_contain_text(f"{NAME}.csv")
+        notebook.content.get_by_label("Target").select_option(NAME)
+        notebook.click("Run")
+        expect(find(".sb-run-status")).to_contain_text("Finished")
+        assert notebook.evaluate("explorer.run.data.target") == NAME
     assert notebook.errors == []

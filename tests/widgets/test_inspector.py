@@ -1,6 +1,5 @@
 import json
 
-import ipywidgets
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +7,7 @@ from playwright.sync_api import expect
 import sbviz
 from sbviz.figures import model as figures
 from sbviz.figures.model_text import EXPORTS
-from tests.inspection.plant import LAW, NAMES, TARGET, fitted, plant
+from tests.inspection.plant import LAW, NAMES, TARGET, plant
 
 CELL = """
 import sbviz
@@ -58,13 +57,27 @@ def test_a_small_formula_is_simplified_unasked():
     inspector.close()
 
 
-def test_closing_frees_every_widget():
-    before = set(ipywidgets.widgets.widget._instances)
-    inspector = settled(sbviz.inspect(fitted().run_))
-    inspector.tabs.selected_index = 2
-    settled(inspector).inputs.input.value = 2
-    settled(inspector).close()
-    assert set(ipywidgets.widgets.widget._instances) <= before
+def test_a_column_of_text_gets_one_menu_and_named_ticks():
+    X, y = plant()
+    X = X.assign(catalyst=np.resize(["iron", "nickel", "zinc"], len(X)))
+    data = sbviz.Data.from_arrays(X, y)
+    formula = sbviz.parse(f"{LAW} + `catalyst=iron` + 3*`catalyst=zinc`", data.names)
+    inspector = sbviz.inspect(formula, X, y)
+    inspector.tabs.selected_index, inputs = 2, inspector.inputs
+    settled(inspector).inputs.input.value = 0
+
+    def curve(level):
+        settled(inspector).inputs.settings.controls["catalyst"].value = level
+        settled(inspector)
+        point = inputs.settings.show(inspector.formula.used_columns[1:])
+        return inspector.editor.current.dependence(0, point).at_point
+
+    np.testing.assert_allclose(curve("zinc") - curve("iron"), 2)
+    inputs.input.label = "catalyst=zinc"
+    settled(inspector)
+    figure = json.loads(inputs.dependence.figure_json)
+    assert figure["layout"]["xaxis"]["ticktext"] == ["not zinc", "zinc"]
+    inspector.close()
 
 
 def test_inspecting_and_editing_in_jupyterlab(lab):

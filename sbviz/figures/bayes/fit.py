@@ -8,15 +8,11 @@ import plotly.graph_objects as go
 
 from sbviz.arrays import Floats, Integers
 from sbviz.bayes.posterior import Posterior
+from sbviz.figures.inputs import input_axis
 from sbviz.figures.ranges import Trace
-from sbviz.figures.text import plot_text, shortened
-from sbviz.figures.theme import SHADES, axis, colour, new_figure
+from sbviz.figures.theme import SHADES, colour, new_figure
 from sbviz.runs.chains import FittedTree
 from sbviz.runs.chains.slices import LEVEL, Bands, Slice
-
-
-def name_axis(name: str, **settings: Any) -> dict[str, Any]:
-    return axis(plot_text(shortened(name, 30)), **settings)
 
 
 def on_slice(view: Slice, traces: Iterable[Trace]) -> go.Figure:
@@ -24,8 +20,8 @@ def on_slice(view: Slice, traces: Iterable[Trace]) -> go.Figure:
     across, upwards, *_ = [*(view.names[column] for column in view.columns), view.target]
     return new_figure(
         traces,
-        xaxis=name_axis(across, showgrid=False),
-        yaxis=name_axis(upwards, showgrid=False),
+        xaxis=input_axis(across, showgrid=False),
+        yaxis=input_axis(upwards, showgrid=False),
         showlegend=True,
         uirevision=str(view.columns),
     )
@@ -93,7 +89,10 @@ def _surface(view: Slice, bands: Bands) -> Trace:
         "z": bands.mean.reshape(len(y), -1).tolist(),
         "customdata": bands.of_observation.reshape(len(y), -1, 2).tolist(),
         "colorscale": [[step / (len(SHADES) - 1), shade] for step, shade in enumerate(SHADES)],
-        "colorbar": {"title": name_axis(view.target)["title"] | {"side": "right"}, "thickness": 10},
+        "colorbar": {
+            "title": input_axis(view.target)["title"] | {"side": "right"},
+            "thickness": 10,
+        },
         "hovertemplate": f"mean %{{z:.4g}}<br>{LEVEL:.0%} for new rows: "
         "%{customdata[0]:.4g} to %{customdata[1]:.4g}<extra></extra>",
     }

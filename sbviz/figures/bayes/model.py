@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from sbviz.arrays import Floats
 from sbviz.errors import InputError, unknown_name
 from sbviz.estimators import BayesianTreeRegressor
-from sbviz.figures.bayes.fit import name_axis, slice_figure
-from sbviz.figures.text import plot_text, shortened
+from sbviz.figures.bayes.fit import slice_figure
+from sbviz.figures.inputs import input_axis
+from sbviz.figures.text import plot_text, short_name
 from sbviz.figures.theme import axis, colour, new_figure
 from sbviz.runs.chains.slices import LEVEL, Slice
 from sbviz.tables import input_matrix
@@ -77,13 +78,13 @@ def coverage_figure(observed: Floats, means: Floats, ends: Floats, target: str) 
         }
         for name, rows, concept, symbol in groups
     ]
-    across, upwards = (name_axis(f"{kind} {target}") for kind in ("predicted", "observed"))
+    across, upwards = (input_axis(f"{kind} {target}") for kind in ("predicted", "observed"))
     return new_figure([intervals, *points], xaxis=across, yaxis=upwards)
 
 
 def splits_figure(splits: Floats, names: Sequence[str], columns: Sequence[int]) -> go.Figure:
     """How many splits a tree of the posterior has on each of some inputs."""
-    labels = [plot_text(shortened(names[column], 30)) for column in columns]
+    labels = [plot_text(short_name(names[column], 30)) for column in columns]
     places = list(range(len(columns)))
     bars = {"type": "bar", "orientation": "h", "x": splits[list(columns)], "y": places}
     return new_figure(

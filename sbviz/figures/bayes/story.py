@@ -15,11 +15,12 @@ from sbviz.figures.bayes.chains import move_title
 from sbviz.figures.frames import NODE, Frame, Picks, Step, Story, Table
 from sbviz.figures.ranges import Trace
 from sbviz.figures.steps.words import code, value
-from sbviz.figures.text import count, html_text, number
+from sbviz.figures.text import html_text, number
 from sbviz.figures.theme import colour, mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.runs.chains import FittedTree, ReopenedMove
 from sbviz.runs.chains.slices import Slice
+from sbviz.tables.sentences import counted
 
 _CURRENT, _PROPOSED = "The current tree T", "The proposal T′"
 _PARTS = {
@@ -138,7 +139,7 @@ class _Scene:
         return Frame(
             f"{who} the move <b>{move_title(move.kind)}</b>, which needs "
             f"{_ELIGIBLE.get(move.kind, 'a split, to give it another rule')}. Here that is "
-            f"{mark('chosen', f'node {node}')}, with {count(len(rows), 'row')}.",
+            f"{mark('chosen', f'node {node}')}, with {counted(len(rows), 'row')}.",
             trees={_CURRENT: self.drawing()},
             plots=self.plot(lit),
         )
@@ -198,7 +199,7 @@ class _Change:
         )
 
     def merge(self, rotation: Rotation) -> Frame:
-        left, right = (count(int(ways), "way") for ways in rotation.merges)
+        left, right = (counted(int(ways), "way") for ways in rotation.merges)
         back = zip(("the parts of L", "the parts of R"), rotation.merges_back or (), strict=False)
         forth = zip(("the left parts", "the right parts"), rotation.merges, strict=True)
         rows = [[f"forth: {parts}", f"{ways:,.0f}"] for parts, ways in forth]
@@ -258,7 +259,7 @@ class _Change:
         sentence = "No row changes leaf, so the data cannot tell the two trees apart."
         if len(changed):
             sentence = (
-                f"{mark('scaling', count(len(changed), 'row'))} of {len(scene.data.y_train):,} "
+                f"{mark('scaling', counted(len(changed), 'row'))} of {len(scene.data.y_train):,} "
                 "would change leaf. Only the leaves that gain or lose rows enter the likelihood."
             )
         plots = scene.plot(proposed, moved, dash="dot")

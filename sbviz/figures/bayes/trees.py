@@ -5,9 +5,11 @@ from collections.abc import Mapping
 
 from sbviz.bayes.nodes import LEAF
 from sbviz.bayes.tree import SplitTree
-from sbviz.figures.text import number, shortened
+from sbviz.figures.inputs import level_names
+from sbviz.figures.text import number, short_name, shortened
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.runs.chains import FittedTree
+from sbviz.tables.indicators import Indicator
 
 LEAF_ROLE = Role("", "training", "box")
 PICKED = Role("picked", "chosen", "hexagon", heavy=True)
@@ -19,8 +21,10 @@ _LONGEST_NAME = 12
 
 
 def rule_text(tree: SplitTree, names: tuple[str, ...], node: int) -> str:
-    name = shortened(names[tree.inputs[node]], _LONGEST_NAME)
-    return f"{name} ≤ {number(tree.thresholds[node], 4)}"
+    name = names[tree.inputs[node]]
+    if isinstance(name, Indicator) and 0 <= tree.thresholds[node] < 1:
+        return f"{shortened(name.column, _LONGEST_NAME)} is {level_names(name)[0]}"
+    return f"{short_name(name, _LONGEST_NAME)} ≤ {number(tree.thresholds[node], 4)}"
 
 
 def rules_drawing(
@@ -41,7 +45,7 @@ def rules_drawing(
         tooltips=tooltips,
         focus=list(roles or ()),
         most_shown=31,
-        longest_label=_LONGEST_NAME + 12,
+        longest_label=_LONGEST_NAME + 16,
     )
 
 

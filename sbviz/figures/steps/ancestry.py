@@ -7,8 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sbviz.figures.steps import words
-from sbviz.figures.text import count
 from sbviz.figures.theme import axis, colour, new_figure
+from sbviz.tables.sentences import counted
+
+_MOST_LISTED, _NEAR = 100, 5
 
 
 def ancestor_labels(ancestry: pd.DataFrame) -> list[str]:
@@ -19,21 +21,29 @@ def ancestor_labels(ancestry: pd.DataFrame) -> list[str]:
         gain = f"{'lost' if row['gain'] < 0 else 'gained'} {words.value(abs(row['gain']), 3)}"
         labels.append(
             f"Generation {row['generation']}: NMSE {before} → {after}, {gain}; "
-            f"{count(row['nodes'], 'node')}"
+            f"{counted(row['nodes'], 'node')}"
         )
     return labels
 
 
+def listed_ancestors(total: int, shown: int | None) -> list[int]:
+    """The positions of a short ancestry. Of a long one, an even sample and those near `shown`."""
+    sample = np.linspace(0, total - 1, min(total, _MOST_LISTED)).round().astype(int).tolist()
+    near = () if shown is None else range(total)[max(shown - _NEAR, 0) : shown + _NEAR + 1]
+    return sorted({*sample, *near})
+
+
 def ancestry_plot(ancestry: pd.DataFrame, shown: int | None) -> go.Figure:
-    """Error and size after each variation. Points carry their position as customdata."""
+    """Error and size after each variation. Points carry their row's index as customdata."""
+    positions, labels = ancestry.index.tolist(), ancestor_labels(ancestry)
 
     def trace(column: str, concept: str, name: str, symbol: str) -> dict[str, Any]:
-        sizes = [13 if at == shown else 6 for at in range(len(ancestry))]
+        sizes = [13 if at == shown else 6 for at in positions]
         return {
             "x": ancestry["generation"].tolist(),
             "y": ancestry[column].tolist(),
-            "customdata": list(range(len(ancestry))),
-            "text": ancestor_labels(ancestry),
+            "customdata": positions,
+            "text": labels,
             "hovertemplate": "%{text}<extra></extra>",
             "name": name,
             "mode": "lines+markers",

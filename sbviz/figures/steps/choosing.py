@@ -11,9 +11,9 @@ from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison, Output
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.subject import Subject
-from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.gp.evaluation import evaluate
+from sbviz.tables.sentences import counted
 
 CODE = ("O ← Clone(P)", "N ← EqualDepthProbability(O)")
 """Lines 2 and 3 of every operator."""
@@ -80,7 +80,7 @@ def _depth(scene: Scene, picks: Picks) -> Frame:
     return scene.frame(
         picks,
         f"Choose a depth, each from 0 to {height} being equally likely. Here it is "
-        f"{mark('chosen', f'depth {depth}')}, which has {count(len(peers), 'node')}.",
+        f"{mark('chosen', f'depth {depth}')}, which has {counted(len(peers), 'node')}.",
         scene.parent.drawing(dict.fromkeys(peers, _AT_DEPTH), {}, [variation.node]),
         prediction(scene),
         note="<p>Most nodes of a tree are near its leaves. Choosing the depth first gives those "
@@ -92,7 +92,7 @@ def _node(scene: Scene, picks: Picks) -> Frame:
     variation, node = scene.variation, scene.variation.node
     tree, peers = variation.parent.tree, len(_peers(scene))
     below = int(tree.sizes[node]) - 1
-    with_it = f", with the {count(below, 'node')} below it" if below else ""
+    with_it = f", with the {counted(below, 'node')} below it" if below else ""
     kept = "The rest of the tree stays as it is." if node else "It is the root, so nothing stays."
     chance = f"1/{tree.height + 1} × 1/{peers} = 1/{(tree.height + 1) * peers}"
     return scene.frame(

@@ -7,10 +7,10 @@ import numpy as np
 from sbviz.figures.frames import NODE, Frame, Picks, Step, Story, Table
 from sbviz.figures.steps import words
 from sbviz.figures.steps.scene import Scene
-from sbviz.figures.text import count
 from sbviz.figures.theme import axis, colour, mark, new_figure
 from sbviz.figures.tree import ColourScale, Role
 from sbviz.runs import Variation
+from sbviz.tables.sentences import counted
 
 _LISTED_NODES = 40
 _IMPROVES = Role("improves", "library", "hexagon")
@@ -75,7 +75,7 @@ def _frame(scene: Scene, picks: Picks) -> Frame:
     )
     old, best = words.apart(before, errors[order[0]])
     return Frame(
-        f"{int(improves.sum())} of {count(len(errors), 'node')} would lower the parent's "
+        f"{int(improves.sum())} of {counted(len(errors), 'node')} would lower the parent's "
         f"{name} of {old}. The best is {mark('chosen', f'node {order[0]}')}, with {best}. Choosing "
         f"a depth and then a node finds an improvement with a chance of <b>{chance:.0%}</b>.",
         {"Pick a node, then vary there.": drawing},

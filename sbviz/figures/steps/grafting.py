@@ -11,11 +11,11 @@ from sbviz.figures.steps.plots import Comparison, Output
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.subject import Roles, Subject
 from sbviz.figures.steps.tuning import tuning_steps
-from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
 from sbviz.gp.tree import CONSTANT, Tree
+from sbviz.tables.sentences import counted
 
 CODE = ("O ← ReplaceSubtree(N, T)", "return O")
 """The last two lines of every operator."""
@@ -79,7 +79,7 @@ def _graft(scene: Scene, role: Role, picks: Picks) -> Frame:
     change = "stays at" if len(tree) == size else f"goes from {size} to"
     sentence = (
         f"Put {new} in place of the {mark('chosen', 'chosen node')}. "
-        f"The size {change} <b>{count(len(tree), 'node')}</b>."
+        f"The size {change} <b>{counted(len(tree), 'node')}</b>."
     )
     if variation.outcome == "too large":
         sentence += (

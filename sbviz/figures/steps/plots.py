@@ -8,6 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from sbviz.arrays import Floats, Integers
+from sbviz.figures.inputs import input_axis
 from sbviz.figures.ranges import FEW_POINTS, Trace, bulk, off_scale, padded_range
 from sbviz.figures.text import plot_text, shortened
 from sbviz.figures.theme import axis, colour, new_figure
@@ -122,7 +123,7 @@ def comparison_plot(
     x_title = names[0] if has_one_input else comparison.name
     return new_figure(
         [*traces, row_ring(x[at], ringed[at], picked, x[at] > np.mean(x_range)), *beyond],
-        xaxis=axis(_short(x_title), range=x_range, **_UNMEASURED),
+        xaxis=input_axis(x_title, range=x_range, **_UNMEASURED),
         yaxis=axis("" if has_one_input else "output", range=y_range, **_UNMEASURED),
         margin={"l": 44 if has_one_input else 62, "b": 40, "t": 26, "r": 8},
         legend={"font": {"size": 12}, "itemsizing": "constant", "itemclick": False},

@@ -8,7 +8,7 @@ from sbviz.arrays import Floats, Integers
 from sbviz.figures.frames import Table
 from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison
-from sbviz.figures.text import html_text, shortened
+from sbviz.figures.text import html_text, short_name
 from sbviz.figures.theme import mark
 from sbviz.gp.evaluation import evaluate
 from sbviz.runs import Variation
@@ -71,4 +71,4 @@ def rows_table(
 
 
 def _heading(name: str) -> str:
-    return html_text(shortened(name, 24))
+    return html_text(short_name(name, 24))

@@ -19,13 +19,13 @@ from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import MOST_POINTS, Comparison, Output, comparison_plot
 from sbviz.figures.steps.rows import Column, notable_rows, own_inputs, rows_table
 from sbviz.figures.steps.subject import ROOT_SCALING_NODES, SMALL_TREE, Roles, Subject
-from sbviz.figures.text import count
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
 from sbviz.gp.evaluation import node_outputs
 from sbviz.gp.replay import Score
 from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.runs import Variation
+from sbviz.tables.sentences import counted
 
 _BELOW_CHOSEN = Role("", "chosen")
 
@@ -153,7 +153,7 @@ class Scene:
             given, caption = (), f"Node {node}: its output, and what is desired of it."
         if len(comparison.desired) > MOST_POINTS:
             caption += f" A sample of the {len(comparison.desired):,} rows."
-        size = count(subject.formula.n_nodes, "node")
+        size = counted(subject.formula.n_nodes, "node")
         return Frame(
             sentence,
             {f"{subject.caption}, {size}. Pick one to see its output.": drawing},

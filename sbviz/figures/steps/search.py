@@ -15,13 +15,13 @@ from sbviz.figures.steps import words
 from sbviz.figures.steps.plots import Comparison, Output, plotted_rows
 from sbviz.figures.steps.rows import rows_table
 from sbviz.figures.steps.scene import Scene
-from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.figures.weights import sets_the_range
 from sbviz.formula import Formula
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.ranking import Candidate, Ranking
 from sbviz.gp.tree import CONSTANT, Tree
+from sbviz.tables.sentences import counted
 
 CANDIDATE = "candidate"
 """The kind of pick: a position in `candidates`."""
@@ -78,14 +78,14 @@ def _ranks(scene: Scene, ranking: Ranking, scaled: bool, picked: int) -> Table:
         if candidate.is_constant:
             name = f"constant {name}"
         elif len(words.typed(formula)) > 22:
-            name = f"{words.code(words.typed(formula), 14)} ({count(formula.n_nodes, 'node')})"
+            name = f"{words.code(words.typed(formula), 14)} ({counted(formula.n_nodes, 'node')})"
         distance = words.value(distance_of(scene, candidate, scaled))
         # A constant in last place may be behind trees that are not listed.
         is_adrift = candidate.is_constant and place == len(ranked) <= _size(ranking, scaled)
         label = f"{'…' if is_adrift else f'{place}.'} {name}"
         rows.append([mark("library", label) if place == 1 else label, distance])
     title = mark("scaling", "Scaled") if scaled else "<b>As they are</b>"
-    caption = f"{title}: {count(_size(ranking, scaled), 'tree')} and a constant. Pick any."
+    caption = f"{title}: {counted(_size(ranking, scaled), 'tree')} and a constant. Pick any."
     keys = [known.index(candidate) for candidate in ranked]
     return Table(caption, ["candidate", "MSE to d"], rows, CANDIDATE, keys, picked)
 
@@ -136,7 +136,7 @@ def candidate_frame(
     note: str,
 ) -> Frame:
     drawing = formula_drawing(formula, roles=dict.fromkeys(range(formula.n_nodes), LIBRARY))
-    caption = f"Candidate T, {count(formula.n_nodes, 'node')}"
+    caption = f"Candidate T, {counted(formula.n_nodes, 'node')}"
     trees = {caption: replace(drawing, most_shown=31)}
     return Frame(sentence, trees, _poses(scene, scene.row(picks), moves), tables, note, "row")
 

@@ -14,7 +14,6 @@ from sbviz.figures.steps.plots import Output
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.subject import Subject
 from sbviz.figures.steps.weighing import against_desired, as_it_stands
-from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.figures.tree import TreeDrawing
 from sbviz.formula import Formula
@@ -22,6 +21,7 @@ from sbviz.gp.evaluation import evaluate
 from sbviz.gp.replay import Score
 from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.gp.tuning import ROOT_NODES
+from sbviz.tables.sentences import counted
 
 _JOINS = {"add term": "+", "add factor": "*"}
 _NEW = replace(LIBRARY, name="new subtree")
@@ -107,7 +107,7 @@ def _graft(scene: Scene, picks: Picks) -> Frame:
 
 def _size_change(before: int, after: int) -> str:
     change = "stays at" if before == after else f"goes from {before} to"
-    return f"The size {change} <b>{count(after, 'node')}</b>"
+    return f"The size {change} <b>{counted(after, 'node')}</b>"
 
 
 def _tidy(scene: Scene, picks: Picks) -> Frame:
@@ -123,7 +123,7 @@ def _tidy(scene: Scene, picks: Picks) -> Frame:
         note="<p>RDO keeps the four scaling nodes of every graft. Tidying merges them with "
         "constants that the tree already has, where it can.</p>",
     )
-    caption = f"Tidy, {count(len(after), 'node')}"
+    caption = f"Tidy, {counted(len(after), 'node')}"
     return frame.beside(caption, _with_differences(tidy, before))
 
 
@@ -156,7 +156,7 @@ def _fit(scene: Scene, picks: Picks) -> Frame:
     frame = scene.frame(
         picks,
         f"Fit {mark('scaling', f'all {len(places)} constants')} together, with at most "
-        f"{count(variation.settings.tuning_steps, 'step')} of Levenberg–Marquardt. The "
+        f"{counted(variation.settings.tuning_steps, 'step')} of Levenberg–Marquardt. The "
         f"{scene.error_name} <b>{change}</b>.",
         offspring.drawing({at - ROOT_NODES: _FITTED for at in places}, None, [0]),
         scene.against_target(

@@ -11,10 +11,10 @@ from sbviz.figures.steps.plots import Output
 from sbviz.figures.steps.rows import rows_table
 from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.weighing import against_desired
-from sbviz.figures.text import count
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
 from sbviz.gp.ranking import Candidate
+from sbviz.tables.sentences import counted
 
 _FITTED = f"{mark('scaling', 'stretched and slid')} onto {mark('desired', 'd')}"
 
@@ -49,7 +49,7 @@ def _ranked(scene: Scene, picks: Picks) -> Frame:
         for place, (each, formula) in enumerate(zip(trees, formulas, strict=True), 1)
     ]
     rows[0][0] = mark("library", rows[0][0])
-    caption = f"The best of {count(ranking.n_scaled, 'tree')} that fit. Pick any."
+    caption = f"The best of {counted(ranking.n_scaled, 'tree')} that fit. Pick any."
     header = ["candidate", "nodes", "weighted MSE to d"]
     table = Table(caption, header, rows, search.CANDIDATE, list(range(len(trees))), picked)
     sentence = (

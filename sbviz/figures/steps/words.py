@@ -2,9 +2,10 @@
 
 import math
 
-from sbviz.figures.text import count, html_text, number, shortened
+from sbviz.figures.text import html_text, number, shortened
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
+from sbviz.tables.sentences import counted
 
 ANYTHING = mark("size", "anything works")
 IMPOSSIBLE = mark("problem", "impossible")
@@ -50,7 +51,7 @@ def named(formula: Formula) -> str:
     """The formula itself, or its size if it is too long for a sentence."""
     if formula.n_nodes < 25 and len(text := typed(formula)) <= 44:
         return code(text, 44)
-    return f"a tree of {count(formula.n_nodes, 'node')}"
+    return f"a tree of {counted(formula.n_nodes, 'node')}"
 
 
 def sum_line(label: str, arithmetic: str, is_now: bool = False) -> str:

@@ -1,7 +1,7 @@
 """Chains, live: controls above the panels, and a tab that steps through any move."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,6 +14,7 @@ from sbviz.bayes.leaves import LEAVES
 from sbviz.bayes.priors import PRIORS
 from sbviz.bayes.settings import MIXES, Settings
 from sbviz.errors import InputError
+from sbviz.figures.text import notes_html
 from sbviz.runs.chains import ChainRun
 from sbviz.widgets.bayes import STYLESHEET
 from sbviz.widgets.bayes.panels import ChainPanels
@@ -21,7 +22,7 @@ from sbviz.widgets.bayes.stepper import MoveStepper, first_move
 from sbviz.widgets.echo import Echo
 from sbviz.widgets.fitting import FullScreenButton
 from sbviz.widgets.parts import Slot, button, row
-from sbviz.widgets.sources import named_sources, source_of
+from sbviz.widgets.sources import named_sources, open_data, take_file_options
 from sbviz.widgets.view import View
 
 _FRAME_SECONDS = 0.3
@@ -42,15 +43,20 @@ def explore_chains(
     """Watch chains of Bayesian trees, which use every row.
 
     Give inputs and a target, a file, a data set's name, or a fitted BayesianTreeRegressor or its
-    run. `start` presses Run. Further keywords are those of BayesianTreeRegressor.
+    run. `start` presses Run. Further keywords are those of BayesianTreeRegressor, or the
+    options of `read_table`.
     """
+    settings["target"] = target
+    options = take_file_options(settings)
+    notes: Sequence[str] = ()
     if isinstance(run := getattr(X, "run_", X), ChainRun):
-        if settings or (seed, target) != (None, None) or y is not None:
+        if settings or options or seed is not None or y is not None:
             raise InputError("A run brings its own data and settings. Change them in the view.")
     else:
-        data = source_of(X, y, target, 0.0, named_sources(0.0)).rows(0)
-        run = ChainRun(data, Settings.checked(**settings), seed or 0, n_jobs)
-    explorer = ChainExplorer(run)
+        source = open_data(X, y, options, 0.0, named_sources(0.0)).source()
+        notes = source.notes
+        run = ChainRun(source.rows(0), Settings.checked(**settings), seed or 0, n_jobs)
+    explorer = ChainExplorer(run, notes)
     if start:
         explorer.start()
     return explorer
@@ -67,7 +73,7 @@ class ChainExplorer(View):
 
     stylesheets = (STYLESHEET,)
 
-    def __init__(self, run: ChainRun) -> None:
+    def __init__(self, run: ChainRun, notes: Sequence[str]) -> None:
         self.run, settings = run, run.settings
         self._events: Iterator[Stretch] | None = None
         self._is_stale, self._next_turn, self._next_drawing = True, 0.0, 0.0
@@ -100,7 +106,8 @@ class ChainExplorer(View):
         self.tabs = ipywidgets.Tab([self.panels, self._moves], titles=("Chains", "One move"))
         self.tabs.observe(lambda _: self._background.submit(self._open_tab), "selected_index")
         self._echo = Echo()
-        super().__init__(self._echo, controls, self.error, self._status, self.tabs)
+        left_out = ipywidgets.HTML(notes_html(notes), _dom_classes=["sb-optional"])
+        super().__init__(self._echo, controls, left_out, self.error, self._status, self.tabs)
         self._submit()
 
     @property
@@ -156,6 +163,7 @@ class ChainExplorer(View):
         self._is_stale = True
 
     def _open_tab(self) -> None:
+        self._redraw()
         if self.tabs.selected_index == 1:
             self._stop()
             self._moves.show(self.run, self._new_stepper)
@@ -182,7 +190,8 @@ class ChainExplorer(View):
 
     def _draw(self) -> None:
         run, self._is_stale = self.run, False
-        self.panels.show(run, is_moving=self._events is not None)
+        if self.tabs.selected_index == 0:
+            self.panels.show(run, is_moving=self._events is not None)
         state = "Running" if self._events else "Paused" if run.events else "Ready"
         if run.moves_made == run.total_moves and not self._events:
             state = "Finished"

@@ -7,9 +7,10 @@ import ipywidgets
 from sbviz.figures.bayes.chains import acceptance_figure, mixing_html, trace_figure
 from sbviz.figures.bayes.fit import slice_figure
 from sbviz.figures.bayes.trees import rules_drawing
-from sbviz.figures.text import count, shortened
+from sbviz.figures.text import shortened
 from sbviz.runs.chains import ChainRun
 from sbviz.runs.chains.slices import Slice
+from sbviz.tables.sentences import counted
 from sbviz.widgets.parts import Panel, row, set_visible
 from sbviz.widgets.plot import PlotView
 from sbviz.widgets.tree import TreeView
@@ -45,18 +46,20 @@ class ChainPanels(ipywidgets.Box):
         rates.describe("Acceptance", "by move, burn-in included")
         super().__init__([self._fit, self._tree, self._traces, rates])
         self.add_class("sb-chains")
+        self._slice: Slice | None = None
 
     def show(self, run: ChainRun, *, is_moving: bool) -> None:
         data, tree = run.data, run.current_tree(self.chain.value)
         chosen = (self.across.value, self.upwards.value)
         columns = tuple(column for column in dict.fromkeys(chosen) if column != _TARGET)
-        view = Slice(data.X_train, data.y_train, data.names, data.target, columns)
+        if self._slice is None or self._slice.columns != columns:  # it keeps the medians
+            self._slice = Slice(data.X_train, data.y_train, data.names, data.target, columns)
         posterior = run.posterior(_LIVE_SHARE if is_moving else 1.0) if run.has_draws else None
-        self.fit.show(slice_figure(view, posterior, tree))
+        self.fit.show(slice_figure(self._slice, posterior, tree))
         sliced = "other inputs at their medians" * (len(columns) < len(data.names))
         self._fit.describe("Fit", sliced if posterior else "appears after burn-in")
         self.tree.show(rules_drawing(tree))
-        self._tree.describe("Current tree", count(tree.n_leaves - 1, "split"))
+        self._tree.describe("Current tree", counted(tree.n_leaves - 1, "split"))
         self.acceptance.show(acceptance_figure(run.acceptance) if run.events else None)
         length = run.schedule.moves * run.settings.restarts
         traces = trace_figure(run.history, run.schedule.burn_in, length) if run.events else None

@@ -9,6 +9,7 @@ import ipywidgets
 from sbviz.errors import InputError
 from sbviz.gp.settings import ALGORITHMS, Settings
 from sbviz.runs import Run
+from sbviz.widgets.explorer.data_picker import DataPicker
 from sbviz.widgets.sources import Source
 
 _PARAMETERS = {
@@ -51,14 +52,9 @@ class Recipe:
 class Controls(ipywidgets.Box):
     """A row of fields. Parameters that have no field keep the values in `overrides`."""
 
-    def __init__(self, first: Recipe, sources: list[Source], overrides: Mapping[str, Any]) -> None:
-        self._first, self._overrides = first, overrides
+    def __init__(self, first: Recipe, data: DataPicker, overrides: Mapping[str, Any]) -> None:
+        self._first, self._overrides, self._data = first, overrides, data
         algorithms = dict.fromkeys([*ALGORITHMS, first.settings.algorithm])
-        self.source = ipywidgets.Dropdown(
-            description="Data",
-            options=[(source.title, source) for source in sources],
-            value=first.source,
-        )
         self.algorithm = ipywidgets.Dropdown(
             description="Algorithm", options=list(algorithms), value=first.settings.algorithm
         )
@@ -67,8 +63,8 @@ class Controls(ipywidgets.Box):
             for name, label in _PARAMETERS.items()
         }
         self.seed = ipywidgets.IntText(first.seed, description="Seed")
-        super().__init__([self.source, self.algorithm, *self.parameters.values(), self.seed])
-        self.add_class("sb-row")
+        self._fields = [data.menu, self.algorithm, *self.parameters.values(), self.seed]
+        super().__init__([data.menu, data.upload, *self._fields[1:]], _dom_classes=["sb-row"])
         self.algorithm.observe(self._follow_preset, "value")
 
     def _follow_preset(self, change: Mapping[str, str]) -> None:
@@ -79,7 +75,7 @@ class Controls(ipywidgets.Box):
                 field.value = getattr(new, name)
 
     def on_change(self, callback: Callable[[], object]) -> None:
-        for field in self.children:
+        for field in self._fields:
             field.observe(lambda _: callback(), "value")
 
     def recipe(self) -> Recipe:
@@ -88,7 +84,7 @@ class Controls(ipywidgets.Box):
         settings = Settings.for_algorithm(self.algorithm.value, **{**self._overrides, **values})
         if self.algorithm.value == self._first.settings.algorithm:
             settings = replace(self._first.settings, elites=settings.elites, **values)
-        return Recipe(self.source.value, settings, self.seed.value, self._first.n_jobs)
+        return Recipe(self._data.source(), settings, self.seed.value, self._first.n_jobs)
 
     def describe_the_run_of(self, recipe: Recipe) -> bool:
         """Whether Run would continue that recipe's run."""

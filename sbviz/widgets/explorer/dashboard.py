@@ -1,8 +1,9 @@
 """The explorer's widget: controls above, tabs below."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ipywidgets
 
@@ -12,12 +13,14 @@ from sbviz.figures.text import html_text
 from sbviz.runs import Run
 from sbviz.widgets.echo import Echo
 from sbviz.widgets.explorer.controls import Controls, Recipe
+from sbviz.widgets.explorer.data_picker import DataPicker
 from sbviz.widgets.explorer.overview import Overview
 from sbviz.widgets.explorer.session import Session
 from sbviz.widgets.fitting import FullScreenButton
 from sbviz.widgets.inspector import inspect
 from sbviz.widgets.parts import Panel, Slot, button, row
 from sbviz.widgets.plot import PlotView
+from sbviz.widgets.sources import Source, UserFile
 from sbviz.widgets.stepper import Stepper, step_through
 from sbviz.widgets.view import View
 
@@ -31,9 +34,19 @@ class Explorer(View):
 
     stylesheets = (Path(__file__).with_name("explorer.css"),)
 
-    def __init__(self, controls: Controls, run: Run, pace: float | None) -> None:
-        self.controls = controls
-        self._session = session = Session(self, controls.recipe(), run)
+    def __init__(
+        self,
+        recipe: Recipe,
+        run: Run,
+        choices: Sequence[Source | UserFile],
+        overrides: Mapping[str, Any],
+        *,
+        test_share: float,
+        pace: float | None,
+    ) -> None:
+        self.data = DataPicker(choices, test_share, self._background.submit, self._follow_file)
+        self.controls = controls = Controls(recipe, self.data, overrides)
+        self._session = session = Session(self, recipe, run)
         session.pace = pace
 
         self._status = ipywidgets.HTML().add_class("sb-run-status")
@@ -67,7 +80,9 @@ class Explorer(View):
         self.tabs = ipywidgets.Tab(
             [self.overview, self._population_panel, self.stepper, self.inspector], titles=_TABS
         )
-        super().__init__(self._echo, controls, transport, self.error, self._status, self.tabs)
+        super().__init__(
+            self._echo, controls, self.data, transport, self.error, self._status, self.tabs
+        )
         self.add_class("sb-explorer")
 
         self._on_user_change(self._slider, "value", session.go_to)
@@ -76,6 +91,7 @@ class Explorer(View):
         self._on_user_change(self.tabs, "selected_index", self._change_tab)
         controls.on_change(lambda: self._submit(self.show_status))
         self.show_starting()
+        self._submit(self.data.follow_menu)
         if session.latest < 0:
             self.reset()
         else:
@@ -153,7 +169,15 @@ class Explorer(View):
         widget.observe(changed, trait)
 
     def _with_recipe(self, action: Callable[[Recipe], None]) -> None:
-        self._attempt(lambda: self._submit(partial(action, self.controls.recipe())))
+        # The fields are read on the thread, after any file that it is still reading.
+        self._submit(lambda: action(self.controls.recipe()))
+
+    def _follow_file(self) -> None:
+        """Show a file at once, unless that would end a run that has begun."""
+        self._show_error(None)
+        if self._session.latest <= 0 and not self._session.is_moving:
+            self._session.reset(self.controls.recipe())
+        self.show_status()
 
     def _leave_tools(self) -> None:
         """The stepper and the inspector are for a run that stands still."""

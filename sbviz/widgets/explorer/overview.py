@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 
 import ipywidgets
 
+from sbviz.arrays import Floats
 from sbviz.figures.best import BestModel
 from sbviz.figures.convergence import Curves, convergence_figure
-from sbviz.figures.text import count
 from sbviz.formula import Formula
+from sbviz.formula.rounding import checked_rows
 from sbviz.formula.typesetting import typeset
 from sbviz.runs import Run
+from sbviz.tables import Data
+from sbviz.tables.sentences import counted
 from sbviz.widgets.fitting import LineFitter
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.parts import Panel, button, row, set_visible
@@ -44,6 +47,7 @@ class Overview(ipywidgets.Box):
         }
         super().__init__(list(self._panels.values()))
         self.add_class("sb-overview")
+        self._checked: tuple[Data, Floats] | None = None
         self._typeset: tuple[Formula, int] | None = None
 
     def show(self, run: Run, generation: int, earlier: Sequence[Curves]) -> None:
@@ -53,7 +57,7 @@ class Overview(ipywidgets.Box):
         self.convergence.show(convergence_figure(run, generation, others=earlier, by=self.by.value))
         set_visible(self.clear, earlier)
 
-        size = count(len(best.event.best), "node")
+        size = counted(len(best.event.best), "node")
         panels["tree"].describe(f"Best tree, {size}", best.tree_caption())
         if (drawing := best.drawing()) != self.tree.drawing:
             self.tree.show(drawing)
@@ -63,12 +67,14 @@ class Overview(ipywidgets.Box):
     def show_expression(self, run: Run, generation: int) -> None:
         formula = run.best(generation)
         if self._typeset is None or self._typeset[0] != formula:
-            equations = typeset(formula, run.data.X_train, run.data.target)
+            if self._checked is None or self._checked[0] is not run.data:
+                self._checked = run.data, checked_rows(formula, run.data.X_train)
+            equations = typeset(formula, self._checked[1], run.data.target)
             self.expression.show(equations.lines, equations.legend)
             self._typeset = formula, equations.n_nodes
         self._panels["expression"].describe(
             "Best expression",
-            f"Generation {generation}, simplified from {count(formula.n_nodes, 'node')} "
+            f"Generation {generation}, simplified from {counted(formula.n_nodes, 'node')} "
             f"{'(with a and b) ' * run.settings.scale_error}to {self._typeset[1]}."
             + " It is in your units. Inspect has the model that auto chooses."
             * run.settings.is_weighted,

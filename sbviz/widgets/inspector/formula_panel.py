@@ -6,11 +6,14 @@ from collections.abc import Callable
 
 import ipywidgets
 
-from sbviz.figures.text import count, note_html
+from sbviz.arrays import Floats
+from sbviz.figures.text import note_html
 from sbviz.formula import Formula
+from sbviz.formula.rounding import checked_rows
 from sbviz.formula.simplifying import AUTOMATIC_NODES, Simplification
 from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment
+from sbviz.tables.sentences import counted
 from sbviz.widgets.background import Background
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.parts import button, note, row
@@ -34,6 +37,7 @@ class FormulaPanel(ipywidgets.VBox):
         self._model: Assessment | None = None
         self._typeset: Assessment | None = None
         self._due = 0.0
+        self._checked: Floats | None = None
         self._attempt: Simplification | None = None
         self.background = Background(on_error, self._work)
 
@@ -58,11 +62,17 @@ class FormulaPanel(ipywidgets.VBox):
         self.expect_change()
         super().close()
 
+    def _rows(self, model: Assessment) -> Floats:
+        """Those that rounding is checked on. They are the same for every edit of a model."""
+        if self._checked is None:
+            self._checked = checked_rows(model.formula, model.subject.fitting.X)
+        return self._checked
+
     def _toggle(self) -> None:
         if self._attempt:
             self.cancel()
         elif model := self._model:
-            self._attempt = Simplification(model.formula, model.subject.fitting.X, _SECONDS)
+            self._attempt = Simplification(model.formula, self._rows(model), _SECONDS)
             self.background.submit()
 
     def _work(self) -> float | None:
@@ -71,11 +81,11 @@ class FormulaPanel(ipywidgets.VBox):
         model = self._model
         if model and model is not self._typeset:
             self._typeset, folded = model, model.formula.folded()
-            size = f"Folded to {count(folded.n_nodes, 'node')}. "
+            size = f"Folded to {counted(folded.n_nodes, 'node')}. "
             size *= folded.n_nodes < model.formula.n_nodes
             self._draw(model, folded, f"{size}Constants are rounded for reading.")
             if folded.n_nodes <= AUTOMATIC_NODES:
-                self._attempt = Simplification(folded, model.subject.fitting.X, _SECONDS)
+                self._attempt = Simplification(folded, self._rows(model), _SECONDS)
         try:
             if self._attempt and model and model is self._model:
                 self.simplify.description = "Stop simplifying"
@@ -86,7 +96,7 @@ class FormulaPanel(ipywidgets.VBox):
         return None
 
     def _draw(self, model: Assessment, formula: Formula | None, remark: str) -> None:
-        shown = formula and typeset(formula, model.subject.fitting.X, model.subject.target)
+        shown = formula and typeset(formula, self._rows(model), model.subject.target)
         with self._lock:
             if model is not self._model:
                 self._typeset = None

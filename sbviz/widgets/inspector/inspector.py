@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from sbviz.figures.model import front_figure
 from sbviz.figures.model_text import summary_html
-from sbviz.figures.text import count, error_html, note_html
+from sbviz.figures.text import error_html, note_html
 from sbviz.formula import Formula
 from sbviz.inspection import Assessment, Editor, subject_of
 from sbviz.runs.variation import as_tree
+from sbviz.tables.sentences import counted
 from sbviz.widgets.background import Request
 from sbviz.widgets.inspector.formula_panel import FormulaPanel
 from sbviz.widgets.inspector.panels import ExportPanel, FitPanel, InputsPanel
@@ -111,7 +112,7 @@ class Inspector(View):
 
     def __repr__(self) -> str:
         return (
-            f"Inspector({count(self.formula.n_nodes, 'node')} for {self.editor.subject.target!r})"
+            f"Inspector({counted(self.formula.n_nodes, 'node')} for {self.editor.subject.target!r})"
         )
 
     def _submit(self, *requests: Request) -> None:

@@ -6,25 +6,18 @@ import ipywidgets
 
 from sbviz.figures import model as figures
 from sbviz.figures.model_text import EXPORTS, export_html
-from sbviz.figures.text import html_text, note_html
+from sbviz.figures.text import note_html
 from sbviz.inspection import Assessment, Editor
 from sbviz.widgets.background import Submit
-from sbviz.widgets.base import close_all
+from sbviz.widgets.inspector.input_settings import InputSettings
 from sbviz.widgets.parts import button, column, note, row
 from sbviz.widgets.plot import Click, PlotView
 
 _PREDICTION = -1
-_SLIDER_STEPS = 100
 
 
 def _input_options(editor: Editor) -> list[tuple[str, int]]:
     return [(name, position) for position, name in enumerate(editor.formula.names)]
-
-
-def _digits(low: float, high: float) -> int:
-    """Enough for a slider's steps to read differently, also far from zero."""
-    offset = max(abs(low), abs(high)) / (high - low) if high > low else 1
-    return min(2 + len(str(int(offset))), 17)
 
 
 class FitPanel(ipywidgets.VBox):
@@ -54,11 +47,9 @@ class InputsPanel(ipywidgets.VBox):
         self.dependence = PlotView(height="343px")
         self.input = ipywidgets.Dropdown(options=_input_options(editor), value=None)
         self.input.observe(self._redraw, "value")
-        self.sliders: dict[int, ipywidgets.FloatSlider] = {}
-        self._slider_rows: dict[int, ipywidgets.Box] = {}
         self._is_waiting = False
         self._hint = note()
-        self._settings = ipywidgets.VBox(layout={"max_height": "343px", "overflow": "hidden auto"})
+        self.settings = InputSettings(editor.subject, self._redraw)
         locate = button("Find in tree", lambda: find(self.input.value), "Mark this input's leaves")
         choice = row(note("Dependence on"), self.input, locate)
         super().__init__(
@@ -66,7 +57,7 @@ class InputsPanel(ipywidgets.VBox):
                 row(
                     column(28, self.importance),
                     column(46, choice, self.dependence),
-                    column(26, self._hint, self._settings),
+                    column(26, self._hint, self.settings),
                 )
             ]
         )
@@ -77,44 +68,16 @@ class InputsPanel(ipywidgets.VBox):
             self.input.value = next(iter(model.importances), 0)
         chosen = self.input.value
         others = [position for position in model.importances if position != chosen]
-        self._settings.children = list(map(self._slider_row, others))
-        self._hint.value = note_html("The other inputs, for the dashed curve" if others else "")
-        point = {position: self.sliders[position].value for position in others}
+        self._hint.value = note_html("Set the other inputs" if others else "")
+        point = self.settings.show(others)
         curves = model.dependence(chosen, point)
-        self.dependence.show(figures.dependence_figure(model, curves, "at the sliders"))
+        self.dependence.show(figures.dependence_figure(model, curves, "as you set the others"))
         self.importance.show(figures.importance_figure(model, chosen))
-
-    def close(self) -> None:
-        for slider_row in self._slider_rows.values():
-            close_all(slider_row)
-        super().close()
-
-    def _slider_row(self, position: int) -> ipywidgets.Box:
-        if position not in self._slider_rows:
-            low, median, high = self._editor.subject.spans[position].tolist()
-            slider = self.sliders[position] = ipywidgets.FloatSlider(
-                median,
-                min=low,
-                max=high,
-                step=(high - low) / _SLIDER_STEPS or 1,
-                disabled=low == high,
-                readout_format=f".{_digits(low, high)}g",
-                layout={"width": "auto", "flex": "1 1 0", "min_width": "0"},
-            )
-            slider.observe(self._redraw, "value")
-            # A slider's own description would typeset a name such as $x$.
-            name = html_text(self._editor.formula.names[position])
-            label = ipywidgets.HTML(
-                f'<span class="sb-slider-name" title="{name}">{name}</span>',
-                layout={"width": "30%"},
-            )
-            self._slider_rows[position] = row(label, slider)
-        return self._slider_rows[position]
 
     def _choose_bar(self, click: Click) -> None:
         self.input.value = click.custom
 
-    def _redraw(self, _change: object) -> None:
+    def _redraw(self, _change: object = None) -> None:
         """Dragging sends many values, and only the newest is worth drawing."""
         if not self._is_waiting:
             self._is_waiting = True
