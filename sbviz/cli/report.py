@@ -35,7 +35,6 @@ def report(
         complete_rows,
         input_gaps,
         target_gaps,
-        without_empty_rows,
         without_totals,
     )
     from sbviz.tables.matching import model_inputs, target_column
@@ -43,7 +42,7 @@ def report(
     output = output or model.with_name(f"{model.stem}-report.html")
     check_output(output, model, file)
     estimator = as_model(load(model))
-    frame, totals = without_totals(without_empty_rows(read_frame(file, **reading)))
+    frame, totals = without_totals(read_frame(file, **reading))
     X = model_inputs(frame, estimator.input_names_)
     y = target_column(frame, target or estimator.target_name_)
     gaps = input_gaps(X, estimator.input_names_) | {str(y.name): target_gaps(y)}

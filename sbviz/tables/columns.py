@@ -131,19 +131,23 @@ def target_numbers(cells: "pd.Series[Any]", name: str) -> Floats:
 
 def finite_numbers(cells: "pd.Series[Any]", name: str) -> Floats:
     numbers = numbers_with_gaps(cells, name)
-    if np.isfinite(numbers).all():
-        return numbers
-    row = int(np.argmin(np.isfinite(numbers)))
-    found = "infinity" if np.isinf(numbers[row]) else _GAP_TEXT
-    raise _cell_error(cells, name, row, found, "a finite number")
+    if (is_gap := np.isnan(numbers)).any():
+        raise _cell_error(cells, name, int(is_gap.argmax()), _GAP_TEXT, "a finite number")
+    return numbers
 
 
 def numbers_with_gaps(cells: "pd.Series[Any]", name: str) -> Floats:
     """The column as floats, with NaN for a missing cell."""
     if cells.dtype.kind in "cmM":
         raise InputError(f"Column {name!r} holds {cells.dtype} values, not real numbers.")
-    if cells.dtype.kind != "O":
-        return cells.to_numpy(np.float64, na_value=np.nan)
+    numeric = _among_objects(cells, name) if cells.dtype.kind == "O" else cells
+    numbers = numeric.to_numpy(np.float64, na_value=np.nan)
+    if (is_infinite := np.isinf(numbers)).any():
+        raise _cell_error(cells, name, int(is_infinite.argmax()), "infinity", "a finite number")
+    return numbers
+
+
+def _among_objects(cells: "pd.Series[Any]", name: str) -> "pd.Series[Any]":
     # Text is never converted here: only the reader of a file knows what "1.234" means in it.
     objects = cells.astype(object)
     is_text = np.array([isinstance(cell, str) for cell in objects], bool)
@@ -154,7 +158,7 @@ def numbers_with_gaps(cells: "pd.Series[Any]", name: str) -> Floats:
         first = int(np.argmin(look_like_numbers(texts.str.strip())))
         found = f"the text {texts.iloc[first]!r:.60}"
         raise _cell_error(cells, name, wrong[first], found, "a finite number")
-    return numbers.to_numpy(np.float64, na_value=np.nan)
+    return numbers
 
 
 def unseen_level(

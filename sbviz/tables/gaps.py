@@ -25,8 +25,8 @@ def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The table without the sums or means that a spreadsheet may have below it."""
-    notes: list[str] = []
+    """The table without empty rows, or the sums or means that may stand below it."""
+    frame, notes = without_empty_rows(frame), list[str]()
     while len(frame) > 1:
         cells = enumerate(frame.iloc[-1])
         found = [(at, c) for at, c in cells if isinstance(c, str) and _TOTAL.fullmatch(c)]

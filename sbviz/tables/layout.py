@@ -60,16 +60,10 @@ class Layout:
         """A column under the name by which a message should call it."""
         return cells.rename(self.names[place] or f"x{place}")
 
-    def first_cells(self) -> list[Cells]:
-        """The head's part of each column of data."""
-        is_data = self._rows > self.rows_above
-        rows = pd.Index(self._rows[is_data])
-        return [
-            pd.Series(cells, rows, object, name or f"x{place}")
-            for place, (name, cells) in enumerate(
-                zip(self.names, self._cells[is_data].T, strict=True)
-            )
-        ]
+    def first_numbers(self) -> Cells:
+        """Those in the head's rows of data, under their rows."""
+        rows, places = np.nonzero(self._is_number & (self._rows > self.rows_above)[:, None])
+        return pd.Series(self._cells[rows, places], self._rows[rows], str)
 
     def number_columns(self) -> list[int]:
         """The columns whose data start with numbers and no words."""
@@ -96,7 +90,7 @@ class Layout:
                 names, body = names[1:], body[1:]
             if "" in names:
                 raise self._nameless(body[names.index("")].dropna())
-        frame = pd.DataFrame(dict(enumerate(body)), copy=False)
+        frame = pd.DataFrame(dict(enumerate(body)))
         are_named = self.header and not _are_default_names(names)
         return frame.set_axis(names, axis=1) if are_named else frame
 

@@ -79,10 +79,10 @@ def find_decimal_mark(columns: Sequence[Cells], usual: str) -> str:
     ends = np.cumsum([len(column) for column in columns])
     place = int(np.searchsorted(ends, either.index[0], side="right"))
     row = columns[place].index[either.index[0] - ends[place]]
+    column = f" of column {columns[place].name!r}" if columns[place].name else ""
     raise DoubtError(
-        f"{either.iloc[0]!r} in row {row} of column {columns[place].name!r} could have a decimal "
-        "mark or a thousands separator. "
-        "Give the file's decimal mark, '.' or ',', with the option decimal."
+        f"{either.iloc[0]!r} in row {row}{column} could have a decimal mark or a thousands "
+        "separator. Give the file's decimal mark, '.' or ',', with the option decimal."
     )
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from sbviz.arrays import Floats
 from sbviz.errors import InputError
 from sbviz.tables.columns import (
     as_frame,
     column_notes,
-    finite_numbers,
     named_columns,
     numbers_with_gaps,
     one_column,
@@ -51,7 +51,7 @@ class Table:
         if not isinstance(source, bytes):
             name = name or Path(source).name
         frame, notes = frame_and_notes(source, **options)
-        frame, totals = without_totals(without_empty_rows(frame))
+        frame, totals = without_totals(frame)
         return cls(frame, name, notes + totals)
 
     @classmethod
@@ -71,11 +71,7 @@ class Table:
     @cached_property
     def targets(self) -> tuple[str, ...]:
         """The columns that can be a target: those of numbers, or of true and false."""
-        return tuple(
-            name
-            for name, kind in self._kinds.items()
-            if kind in (Kind(), Kind(TRUTH)) and self._columns[name].notna().any()
-        )
+        return tuple(filter(self._can_be_target, self._columns))
 
     def select(
         self, target: str | None = None, ignore: Iterable[str] = (), categories: Iterable[str] = ()
@@ -97,23 +93,27 @@ class Table:
         target = self._target(target, list(kinds))
         kinds.pop(target, None)
         y = self._values(target, self._kinds[target])
-        has_target = y.notna().to_numpy()
+        has_target = ~np.isnan(y)
         inputs = {}
         for name, kind in kinds.items():
             if not kind.unusable:
-                cells = self._values(name, kind)
-                if reason := _too_sparse(cells.isna().to_numpy()[has_target]):
+                values = self._values(name, kind)
+                if reason := _too_sparse(np.isnan(values)[has_target]):
                     kinds[name] = Kind(unusable=reason)
                 else:
-                    inputs[name] = cells
+                    inputs[name] = values
         notes = self._notes + column_notes(kinds)
         is_complete, gaps = complete_rows(
-            {name: cells.isna().to_numpy() for name, cells in (inputs | {target: y}).items()}
+            {name: np.isnan(values) for name, values in (inputs | {target: y}).items()}
         )
         rows = slice(None) if is_complete.all() else is_complete
-        X = {name: _finished(cells[rows], name, kinds[name]) for name, cells in inputs.items()}
-        y = pd.Series(finite_numbers(y[rows], target), name=target)
-        return Selection(pd.DataFrame(X, copy=False), y, notes + gaps)
+        X = {name: _typed(values[rows], kinds[name]) for name, values in inputs.items()}
+        return Selection(pd.DataFrame(X), pd.Series(y[rows], name=target), notes + gaps)
+
+    def _can_be_target(self, name: str) -> bool:
+        return (
+            self._kinds[name] in (Kind(), Kind(TRUTH)) and pd.notna(self._columns[name].array).any()
+        )
 
     def _named(self, names: Iterable[str], option: str) -> list[str]:
         names = [names] if isinstance(names, str) else names
@@ -124,7 +124,7 @@ class Table:
         name = known_column(wanted, names, "target") if wanted else (offered or names)[-1]
         cells, kind = self._columns[name], self._kinds[name]
         is_numbered = cells.dtype.kind in "fiu" and cells.notna().any()
-        if name in self.targets or (wanted and is_numbered):
+        if self._can_be_target(name) or (wanted and is_numbered):
             return name
         holds = f"it holds the levels {listed(kind.levels)}" if kind.levels else kind.unusable
         choices = f" Choose among {listed(self.targets)} with the option target."
@@ -133,14 +133,14 @@ class Table:
             + choices * bool(self.targets)
         )
 
-    def _values(self, name: str, kind: Kind) -> "pd.Series[float]":
+    def _values(self, name: str, kind: Kind) -> Floats:
         """Numbers, or places among the levels, with NaN in the gaps."""
         cells = self._columns[name]
         if kind.levels:
             codes = level_codes(cells, kind.levels)
-            return pd.Series(np.where(codes == GAP, np.nan, codes), cells.index)
+            return np.where(codes == GAP, np.nan, codes)
         try:
-            return pd.Series(numbers_with_gaps(cells, name), cells.index, copy=False)
+            return numbers_with_gaps(cells, name)
         except InputError as error:
             raise InputError(
                 f"{error} Correct the cell, or name the column in the option ignore or categories."
@@ -178,10 +178,10 @@ def _too_sparse(is_gap: NDArray[np.bool_]) -> str:
     return f"{n_gaps:,} of its {len(is_gap):,} cells are missing" * (2 * n_gaps > len(is_gap))
 
 
-def _finished(values: "pd.Series[float]", name: str, kind: Kind) -> Any:
+def _typed(values: Floats, kind: Kind) -> Any:
     if kind.levels == TRUTH:
-        return values.to_numpy(bool)
+        return values.astype(bool)
     if kind.levels:
-        levels = pd.Categorical.from_codes(np.asarray(values, np.int64), pd.Index(kind.levels))
+        levels = pd.Categorical.from_codes(values.astype(np.int64), pd.Index(kind.levels))
         return levels.remove_unused_categories()
-    return finite_numbers(values, name)
+    return values

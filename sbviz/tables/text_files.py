@@ -70,14 +70,13 @@ class _TextFile:
 
     def table(self, decimal: str | None) -> pd.DataFrame:
         layout, usual = self._layout, "," if self._separator == ";" else "."
-        head = layout.first_cells()
+        head = [layout.first_numbers()]
         try:
             guess, plain = decimal or find_decimal_mark(head, usual), layout.number_columns()
         except DoubtError:  # later rows may settle it
             guess, plain = usual, []
         numbers, texts = self._columns(plain, guess)
-        evidence = [*(head[at] for at in numbers), *texts.values()]
-        mark = decimal or find_decimal_mark(evidence, usual)
+        mark = decimal or find_decimal_mark([*(head if numbers else ()), *texts.values()], usual)
         if numbers and mark != guess:
             numbers, texts = self._columns([], mark)
             mark = find_decimal_mark(list(texts.values()), usual)
@@ -94,7 +93,7 @@ class _TextFile:
             above,
             decimal=mark,
             dtype=dict.fromkeys(others, str),
-            na_values=dict.fromkeys(plain, MISSING),
+            na_values=dict.fromkeys(plain, MISSING) if others else MISSING,
             keep_default_na=False,
         )
         columns = dict(enumerate(cells for _, cells in body.items()))
