@@ -13,6 +13,7 @@ from sbviz.errors import InputError
 
 if TYPE_CHECKING:
     from sbviz.estimators import SymbolicRegressor
+    from sbviz.runs import Run
     from sbviz.tables import Data
 
 _OWN_OPTIONS = {
@@ -70,7 +71,6 @@ def fit(
 
     Ctrl+C stops early and keeps the best model so far.
     """
-    from sbviz.storage import save
     from sbviz.tables import TEST_SHARE, Data, read_table
 
     if output:
@@ -83,6 +83,8 @@ def fit(
     # Neither a full disk nor a closed pipe should cost the user both the file and the printout.
     try:
         if output:
+            from sbviz.storage import save
+
             save(model, output)
             click.echo(f"Saved the model as {output}", err=True)
     finally:
@@ -106,17 +108,16 @@ def _fit_formula(
     data: "Data",
     seed: int,
     jobs: int,
-    algorithm: str | None = None,
+    algorithm: str = "auto",
     max_seconds: float | None = None,
     functions: str | None = None,
     **overrides: Any,
 ) -> tuple["SymbolicRegressor", Callable[[], str]]:
-    from sbviz.estimators.symbolic import DEFAULT_ALGORITHM, SymbolicRegressor
     from sbviz.gp.settings import Settings
     from sbviz.runs import Run
 
     names = functions and functions.replace(",", " ").split()
-    settings = Settings.for_algorithm(algorithm or DEFAULT_ALGORITHM, functions=names, **overrides)
+    settings = Settings.for_algorithm(algorithm, functions=names, **overrides)
     run, generations = Run(data, settings, seed, jobs), overrides.get("generations")
     events = run.advance(generations, max_seconds)
     click.echo(f"Fitting {data.target!r} with {settings.algorithm}", err=True)
@@ -125,7 +126,7 @@ def _fit_formula(
         for event in events:
             yield event.number, f"search NMSE {event.train_nmse:.4g}"
         # auto searches on some of the rows, and then chooses and refits a model on all.
-        yield event.number, f"training NMSE {SymbolicRegressor.from_run(run).train_nmse_:.4g}"
+        yield event.number, f"training NMSE {_model_of(run).train_nmse_:.4g}"
 
     follow(
         progress(),
@@ -133,8 +134,14 @@ def _fit_formula(
         "generations",
         lambda: bool(run.events),
     )
-    model = SymbolicRegressor.from_run(run).set_params(max_seconds=max_seconds)
+    model = _model_of(run).set_params(max_seconds=max_seconds)
     return model, lambda: _summary(model, data)
+
+
+def _model_of(run: "Run") -> "SymbolicRegressor":
+    from sbviz.estimators import SymbolicRegressor  # so late, the search need not wait for it
+
+    return SymbolicRegressor.from_run(run)
 
 
 def _summary(model: "SymbolicRegressor", data: "Data") -> str:

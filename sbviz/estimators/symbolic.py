@@ -27,8 +27,6 @@ from sbviz.runs.run import RECORD_MEGABYTES
 from sbviz.tables import Data
 from sbviz.tables.sentences import counted
 
-DEFAULT_ALGORITHM = "auto"
-
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):
     """Finds a formula for y in the columns of X, by genetic programming.
@@ -69,7 +67,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
 
     def __init__(
         self,
-        algorithm: str = DEFAULT_ALGORITHM,
+        algorithm: str = "auto",
         *,
         generations: int | None = None,
         max_seconds: float | None = None,

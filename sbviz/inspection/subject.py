@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from sbviz.arrays import Floats
 from sbviz.errors import InputError
 from sbviz.formula import Formula, parse
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.problem import nmse
-from sbviz.gp.tree import Floats
 from sbviz.runs import Run
 from sbviz.runs.models import FRONT_COLUMNS
 from sbviz.tables import Data, input_matrix

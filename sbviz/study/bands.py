@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbviz.gp.tree import Floats
+from sbviz.arrays import Floats
 from sbviz.study.fitting import CURVE
 
 _POINTS = 101

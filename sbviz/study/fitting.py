@@ -10,10 +10,10 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from sbviz.arrays import Floats
 from sbviz.budget import Budget
 from sbviz.gp.events import Generation
 from sbviz.gp.settings import Settings
-from sbviz.gp.tree import Floats
 from sbviz.runs import Run
 from sbviz.runs.models import warm_up, with_root_scaling
 from sbviz.tables import Data

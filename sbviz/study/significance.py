@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sbviz.gp.tree import Floats
+from sbviz.arrays import Floats
 
 ALPHA = 0.05
 EXACT = 1e-10

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from sbviz.arrays import Floats
 from sbviz.gp.problem import nmse
-from sbviz.gp.tree import Floats
 from sbviz.study.datasets import Rows
 from sbviz.study.fitting import NO_CURVE, Algorithm
 

@@ -75,6 +75,8 @@ def kind_of(cells: "pd.Series[Any]", name: str) -> Kind:
         return Kind(TRUTH)
     if held in _DATE_TYPES:
         return Kind(unusable="it holds dates or times")
+    if held == "bytes":
+        return Kind(unusable="it holds bytes")
     if held not in _NUMBER_TYPES:
         return _text_kind(cells, name, is_declared=False)
     # Values alone cannot tell a serial number from a year or a step, so the name must agree.

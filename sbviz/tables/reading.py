@@ -1,6 +1,5 @@
 """One reader for users' files: CSV and its relatives, xlsx and Parquet."""
 
-import io
 import os
 from pathlib import Path
 from typing import TypeAlias, TypedDict, Unpack
@@ -79,13 +78,15 @@ def _parquet_table(raw: bytes) -> pd.DataFrame:
     from pyarrow import parquet
 
     try:
-        about = parquet.read_metadata(pa.BufferReader(raw))
+        file = parquet.ParquetFile(pa.BufferReader(raw), pre_buffer=False)
+        about = file.metadata
         check_shape(about.num_rows, about.num_columns, _PARQUET_CELL_BYTES)
         unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         check_bytes(unpacked, "Unpacked, the Parquet file")
-        frame = pd.read_parquet(io.BytesIO(raw))
+        # Under a cap on memory, a thread that cannot start would end the whole process.
+        frame: pd.DataFrame = file.read(use_threads=False).to_pandas(use_threads=False)
     except (InputError, MemoryError):
         raise
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise InputError(f"The Parquet file is damaged: {error}") from error
+    except Exception as error:  # what the file says about its columns can fail in any way
+        raise InputError(f"The Parquet file is damaged: {error!s:.200}") from error
     return frame.set_axis(range(1, len(frame) + 1))

@@ -60,8 +60,8 @@ class _TextFile:
         self._n_lines = raw.count(b"\n") or raw.count(b"\r")
         check_shape(self._n_lines - 1, 1, _NUMBER_BYTES)
         self._separator = {r"\t": "\t"}.get(separator or "", separator) or self._find_separator()
-        if len(self._separator) != 1:
-            raise InputError(f"separator must be one character, not {separator!r}.")
+        if len(self._separator.encode()) != 1 or self._separator in '"\r\n':
+            raise InputError(f"separator must be one ASCII sign, such as ';', not {separator!r}.")
         self._first_records = self._head(header or 0)
         self._width = max(map(len, self._first_records.values()), default=1)
         check_shape(self._n_lines - 1, self._width, _NUMBER_BYTES)

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from decimal import Decimal
 from typing import Any
 
@@ -45,7 +44,7 @@ def workbook_table(
 
 
 def _sheet_cells(raw: bytes, wanted: str | None) -> pd.DataFrame:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
     try:
         _check_size(raw)
@@ -56,7 +55,9 @@ def _sheet_cells(raw: bytes, wanted: str | None) -> pd.DataFrame:
             name: book.get_sheet_by_name(name, load_merged_cells=False)
             for name in (book.sheet_names if wanted is None else [wanted])
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # zipfile and calamine have no error class in common
         raise InputError(
             "The file is not a readable xlsx workbook. Save it as xlsx or CSV."
         ) from error

@@ -164,6 +164,12 @@ def test_the_target_is_found_in_any_letter_case_or_suggested(tmp_path):
         read_table(path, target="yeild")
 
 
+@pytest.mark.parametrize("separator", ["\n", '"', "§", ";;"])
+def test_a_separator_that_cannot_work_is_refused(separator):
+    with pytest.raises(InputError, match="separator must be"):
+        whole(CSV, separator=separator)
+
+
 def test_a_frame_keeps_text_and_gaps_under_their_row_numbers():
     frame = read_frame(b"id,x\nA,1\n\nB,\n,\nC,3\n")
     assert frame["id"].dropna().to_dict() == {2: "A", 4: "B", 6: "C"}
