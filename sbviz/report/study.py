@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from sbviz.figures.study import study_curves_figure, study_runs_figure
 from sbviz.figures.study_text import CURVES_NOTE, RUNS_NOTE, STYLE, problems_html
 from sbviz.report.page import folded_text, page, paragraph, plot_block, section
+from sbviz.tables.sentences import counted
 from sbviz.study.record import Study
 from sbviz.study.trials import MEASURES
 
@@ -40,7 +41,7 @@ def _plot(figure: go.Figure) -> str:
 def _method(study: Study) -> str:
     plan = study.plan
     sizes = (
-        f"{name} ({len(rows.y):,} rows, {len(rows.names):,} inputs)"
+        f"{name} ({len(rows.y):,} rows, {counted(len(rows.names), 'input')})"
         for name, rows in plan.datasets.items()
     )
     settings = (

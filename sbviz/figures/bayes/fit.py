@@ -9,19 +9,20 @@ import plotly.graph_objects as go
 from sbviz.arrays import Floats, Integers
 from sbviz.bayes.posterior import Posterior
 from sbviz.figures.inputs import input_axis
-from sbviz.figures.ranges import Trace
+from sbviz.figures.ranges import Trace, framing
 from sbviz.figures.theme import SHADES, colour, new_figure
 from sbviz.runs.chains import FittedTree
 from sbviz.runs.chains.slices import LEVEL, Bands, Slice
 
 
-def on_slice(view: Slice, traces: Iterable[Trace]) -> go.Figure:
+def on_slice(view: Slice, traces: list[Trace]) -> go.Figure:
     """A figure of one input against the target, or against a second input."""
     across, upwards, *_ = [*(view.names[column] for column in view.columns), view.target]
+    frame = framing(*(trace for trace in traces if trace.get("mode") == "markers"))
     return new_figure(
-        traces,
-        xaxis=input_axis(across, showgrid=False),
-        yaxis=input_axis(upwards, showgrid=False),
+        [*traces, *frame.traces],
+        xaxis=input_axis(across, showgrid=False, **frame.xaxis),
+        yaxis=input_axis(upwards, showgrid=False, **frame.yaxis),
         showlegend=True,
         uirevision=str(view.columns),
     )
