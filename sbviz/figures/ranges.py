@@ -70,7 +70,9 @@ def off_scale(
 
 def framing(*clouds: Trace, x_range: list[float] | None = None) -> Framing:
     """Ranges for the bulk of some traces' points, unless `x_range` is given."""
-    across, y_range = (padded_range(*(bulk(np.asarray(cloud[side], float)) for cloud in clouds)) for side in "xy")
+    across, y_range = (
+        padded_range(*(bulk(np.asarray(cloud[side], float)) for cloud in clouds)) for side in "xy"
+    )
     x_range = x_range or across
     if traces := off_scale(clouds, x_range, y_range):
         return Framing(traces, {"range": x_range}, {"range": y_range})

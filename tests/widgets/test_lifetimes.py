@@ -3,6 +3,7 @@
 import gc
 import threading
 import weakref
+from functools import cache
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -44,10 +45,15 @@ def chains():
     return tool, tool.run
 
 
-def study():
+@cache
+def small_study():
     settings = sbviz.Settings.for_algorithm("rdo+ls", **SMALL)
-    tool = sbviz.browse(sbviz.compare("bump", [settings], seeds=1, n_jobs=1, progress=False))
-    return through_every_tab(tool), tool.study
+    return sbviz.compare("bump", [settings], seeds=1, n_jobs=1, progress=False)
+
+
+def study():
+    tool = through_every_tab(sbviz.browse(small_study()))
+    return tool, tool.replayed.tool.run
 
 
 def inspector():

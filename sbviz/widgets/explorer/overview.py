@@ -9,7 +9,6 @@ from sbviz.figures.best import BestModel
 from sbviz.figures.convergence import Curves, convergence_figure
 from sbviz.formula import Formula
 from sbviz.formula.rounding import checked_rows
-from sbviz.formula.typesetting import typeset
 from sbviz.runs import Run
 from sbviz.tables import Data
 from sbviz.tables.sentences import counted
@@ -65,6 +64,9 @@ class Overview(ipywidgets.Box):
         self.match.show(best.match_figure())
 
     def show_expression(self, run: Run, generation: int) -> None:
+        # Importing sympy takes longer than drawing all the other views, so it waits until here.
+        from sbviz.formula.typesetting import typeset
+
         formula = run.best(generation)
         if self._typeset is None or self._typeset[0] != formula:
             if self._checked is None or self._checked[0] is not run.data:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import ipywidgets
 
@@ -10,13 +11,15 @@ from sbviz.arrays import Floats
 from sbviz.figures.text import note_html
 from sbviz.formula import Formula
 from sbviz.formula.rounding import checked_rows
-from sbviz.formula.simplifying import AUTOMATIC_NODES, Simplification
-from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment
 from sbviz.tables.sentences import counted
 from sbviz.widgets.background import Background
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.parts import button, note, row
+
+# Importing sympy takes longer than drawing all the other views, so the panel's thread does it.
+if TYPE_CHECKING:
+    from sbviz.formula.simplifying import Simplification
 
 _SECONDS = 10
 _PAUSE = 0.15
@@ -72,12 +75,19 @@ class FormulaPanel(ipywidgets.VBox):
         if self._attempt:
             self.cancel()
         elif model := self._model:
-            self._attempt = Simplification(model.formula, self._rows(model), _SECONDS)
-            self.background.submit()
+            self.background.submit(lambda: self._begin(model, model.formula))
+
+    def _begin(self, model: Assessment, formula: Formula) -> None:
+        from sbviz.formula.simplifying import Simplification
+
+        if model is self._model:
+            self._attempt = Simplification(formula, self._rows(model), _SECONDS)
 
     def _work(self) -> float | None:
         if (wait := self._due - time.monotonic()) > 0:
             return wait
+        from sbviz.formula.simplifying import AUTOMATIC_NODES
+
         model = self._model
         if model and model is not self._typeset:
             self._typeset, folded = model, model.formula.folded()
@@ -85,7 +95,7 @@ class FormulaPanel(ipywidgets.VBox):
             size *= folded.n_nodes < model.formula.n_nodes
             self._draw(model, folded, f"{size}Constants are rounded for reading.")
             if folded.n_nodes <= AUTOMATIC_NODES:
-                self._attempt = Simplification(folded, self._rows(model), _SECONDS)
+                self._begin(model, folded)
         try:
             if self._attempt and model and model is self._model:
                 self.simplify.description = "Stop simplifying"
@@ -96,6 +106,8 @@ class FormulaPanel(ipywidgets.VBox):
         return None
 
     def _draw(self, model: Assessment, formula: Formula | None, remark: str) -> None:
+        from sbviz.formula.typesetting import typeset
+
         shown = formula and typeset(formula, self._rows(model), model.subject.target)
         with self._lock:
             if model is not self._model:

@@ -7,7 +7,6 @@ import ipywidgets
 from sbviz.figures.model import impact_drawing, output_figure
 from sbviz.figures.model_text import IMPACT_NOTE
 from sbviz.figures.text import note_html, number
-from sbviz.formula.typesetting import typeset
 from sbviz.inspection import Assessment, Editor
 from sbviz.widgets.background import Submit
 from sbviz.widgets.maths import MathsView
@@ -109,6 +108,8 @@ class TreePanel(ipywidgets.VBox):
         self.heading.value = (
             f"<b>Node {node}</b>: size {subtree.n_nodes}, impact {number(model.impacts[node])}"
         )
+        from sbviz.formula.typesetting import typeset  # late, as it brings sympy
+
         shown = typeset(subtree, model.sample.X, "output", letters="srt")
         self.maths.show(shown.lines, shown.legend)
 
