@@ -1,6 +1,6 @@
 """Saved models and runs."""
 
-from sbviz.storage.atomic import writable_path, write_atomically
-from sbviz.storage.files import load, save
+import lazy_loader
 
-__all__ = ["load", "save", "writable_path", "write_atomically"]
+# `load` and `save` bring scikit-learn, which a check of a path should not wait for.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
