@@ -107,8 +107,6 @@ def widgets(monkeypatch):
 @each_page(list(filter(has_examples, PAGES)))
 @pytest.mark.usefixtures("_users_files", "_no_network", "_small_budgets", "widgets")
 def test_the_examples_run(page):
-    if page.stem == "comparisons":
-        pytest.xfail("Its examples on a cluster reuse a store with another budget")
     names = {"sbviz": sbviz}
     for kind, text in blocks(page):
         if kind == "python":

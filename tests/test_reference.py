@@ -13,6 +13,7 @@ from sbviz.gp import settings, static_library
 from sbviz.storage import files
 from sbviz.study import comparing
 from sbviz.tables import kinds, limits
+from sbviz.widgets import upload
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -38,6 +39,7 @@ def test_the_table_of_limits_has_the_values_in_force():
         "Rows": [limits.MAX_ROWS],
         "Columns": [limits.MAX_COLUMNS],
         "Size of its file": [limits.MAX_BYTES / 1e9],
+        "Size of an upload": [upload.MOST_BYTES / 1e9],
         "Characters in a line": [limits.MAX_LINE],
         "Levels": [kinds.MAX_LEVELS],
         "`population_size`": [settings.MAX_POPULATION],
