@@ -183,7 +183,7 @@ class BestModel:
             line = {"color": colour("desired"), "dash": "dash", "width": 1.5}
             goal = {"x": ends, "y": ends, "mode": "lines", "line": line}
 
-        traces, axes = [], {}
+        traces, axes, has_key = [], {}, False
         x_range: dict[str, Any] = {}
         domains = [[0.54, 1], [0, 0.46]] if len(panels) > 1 else [[0, 1]]
         for panel, (title, concept, values) in enumerate(panels):
@@ -204,8 +204,9 @@ class BestModel:
             ]
             frame = framing(traces[-2], *[goal] * has_one_input)
             # The panels share one key for what is off the scale.
-            shared = {"yaxis": f"y{suffix}", "showlegend": not x_range}
+            shared = {"yaxis": f"y{suffix}", "showlegend": not has_key}
             traces += [trace | shared for trace in frame.traces]
+            has_key |= bool(frame.traces)
             x_range = x_range or frame.xaxis
             axes[f"yaxis{suffix}"] = axis(title, domain=domains[panel], **frame.yaxis)
         xaxis = input_axis(data.names[0], **x_range) if has_one_input else axis(name, **x_range)

@@ -17,7 +17,7 @@ Trace = dict[str, Any]
 
 
 class Framing(NamedTuple):
-    """What to add to a figure. All is empty if no point is wild."""
+    """What to add to a figure. All is empty if plotly's own ranges will do."""
 
     traces: list[Trace]
     xaxis: dict[str, Any]
@@ -35,11 +35,16 @@ def bulk(values: Floats) -> Floats:
     return finite[(finite >= low - reach) & (finite <= high + reach)] if reach else finite
 
 
+def _is_flat(values: Floats) -> bool:
+    """Whether they differ by rounding alone, as a desired output does once a tree is exact."""
+    return not len(values) or bool(np.ptp(values) <= 1e-12 * np.abs(values).max())
+
+
 def padded_range(*values: Floats) -> list[float]:
     """An axis range that holds every finite value."""
     finite = (joined := np.concatenate(values))[np.isfinite(joined)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
-    margin = 0.1 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0)
+    margin = 0.1 * ((abs(high) or 1.0) if _is_flat(finite) else high - low)
     return [low - margin, high + margin]
 
 
@@ -70,10 +75,11 @@ def off_scale(
 
 def framing(*clouds: Trace, x_range: list[float] | None = None) -> Framing:
     """Ranges for the bulk of some traces' points, unless `x_range` is given."""
-    across, y_range = (
-        padded_range(*(bulk(np.asarray(cloud[side], float)) for cloud in clouds)) for side in "xy"
+    xs, ys = (
+        np.concatenate([bulk(np.asarray(cloud[side], float)) for cloud in clouds]) for side in "xy"
     )
-    x_range = x_range or across
-    if traces := off_scale(clouds, x_range, y_range):
+    x_range, y_range = x_range or padded_range(xs), padded_range(ys)
+    traces = off_scale(clouds, x_range, y_range)
+    if traces or _is_flat(xs) or _is_flat(ys):
         return Framing(traces, {"range": x_range}, {"range": y_range})
     return Framing([], {}, {})

@@ -3,7 +3,7 @@ import pytest
 
 import sbviz
 from sbviz.figures.model import fit_figure
-from sbviz.figures.ranges import bulk
+from sbviz.figures.ranges import bulk, framing
 from sbviz.figures.steps import variation_story
 from sbviz.inspection import Assessment, subject_of
 
@@ -18,6 +18,11 @@ def off_the_scale(figure):
 @pytest.mark.parametrize("values", [X[:, 0], np.arange(100.0) > 95, WILD[:30]])
 def test_even_values_indicators_and_a_few_rows_stay_whole(values):
     assert len(bulk(values.astype(float))) == len(values)
+
+
+def test_an_axis_does_not_magnify_rounding_noise():
+    frame = framing({"x": 800 + 1e-13 * X[:, 0], "y": X[:, 1]})
+    assert frame.xaxis["range"] == pytest.approx([720, 880])
 
 
 def test_a_wild_row_is_marked_at_the_edge_of_the_fit():
