@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from sbviz.arrays import Floats
 from sbviz.figures.formula_tree import CHOSEN, formula_drawing
 from sbviz.figures.inputs import input_axis, spread_out
-from sbviz.figures.ranges import Trace, framing
+from sbviz.figures.ranges import Trace, framing, plain_ticks
 from sbviz.figures.text import number, plot_text, short_name
 from sbviz.figures.theme import axis, colour, log_scale, new_figure
 from sbviz.figures.tree import ColourScale, Role, TreeDrawing
@@ -203,7 +203,7 @@ def dependence_figure(
     }
     return new_figure(
         [*traces, rug],
-        xaxis=input_axis(name, range=[grid[0], grid[-1]]),
+        xaxis=input_axis(name, range=[grid[0], grid[-1]], **plain_ticks(grid)),
         yaxis=upwards,
         yaxis2={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
         shapes=[seen],

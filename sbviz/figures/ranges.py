@@ -17,7 +17,7 @@ Trace = dict[str, Any]
 
 
 class Framing(NamedTuple):
-    """What to add to a figure. All is empty if plotly's own ranges will do."""
+    """What to add to a figure. The axes have no range if plotly's own will do."""
 
     traces: list[Trace]
     xaxis: dict[str, Any]
@@ -46,6 +46,13 @@ def padded_range(*values: Floats) -> list[float]:
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
     margin = 0.1 * ((abs(high) or 1.0) if _is_flat(finite) else high - low)
     return [low - margin, high + margin]
+
+
+def plain_ticks(values: Floats) -> dict[str, Any]:
+    """An axis's settings. Close values far from zero, such as timestamps, are written in full."""
+    size = np.abs(values).max(initial=0)
+    is_offset = 1e5 < size < 1e15 and np.ptp(values) < size / 100
+    return {"exponentformat": "none", "nticks": 4} if is_offset else {}
 
 
 def off_scale(
@@ -80,6 +87,7 @@ def framing(*clouds: Trace, x_range: list[float] | None = None) -> Framing:
     )
     x_range, y_range = x_range or padded_range(xs), padded_range(ys)
     traces = off_scale(clouds, x_range, y_range)
+    xaxis, yaxis = plain_ticks(xs), plain_ticks(ys)
     if traces or _is_flat(xs) or _is_flat(ys):
-        return Framing(traces, {"range": x_range}, {"range": y_range})
-    return Framing([], {}, {})
+        xaxis["range"], yaxis["range"] = x_range, y_range
+    return Framing(traces, xaxis, yaxis)

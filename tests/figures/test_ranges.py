@@ -25,6 +25,11 @@ def test_an_axis_does_not_magnify_rounding_noise():
     assert frame.xaxis["range"] == pytest.approx([720, 880])
 
 
+def test_timestamps_are_written_in_full():
+    frame = framing({"x": 1.7e9 + 500 * X[:, 0], "y": 1e9 * X[:, 1]})
+    assert (frame.xaxis["exponentformat"], frame.yaxis) == ("none", {})
+
+
 def test_a_wild_row_is_marked_at_the_edge_of_the_fit():
     def figure(y):
         subject = subject_of("x0 + x1", X, y)
