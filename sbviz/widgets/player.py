@@ -12,6 +12,7 @@ from sbviz.figures import assets, theme
 from sbviz.figures.frames import Frame, Picks, Story
 from sbviz.figures.text import error_html
 from sbviz.report.story import story_page
+from sbviz.storage import write_atomically
 from sbviz.widgets.base import ASSETS, DrawnWidget
 
 
@@ -98,8 +99,6 @@ class Player(DrawnWidget):
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write the story as one HTML file that plays offline."""
-        from sbviz.storage import write_atomically  # here, as storage brings scikit-learn
-
         write_atomically(path, story_page(self.story).encode())
 
     def receive(self, message: dict[str, Any]) -> None:

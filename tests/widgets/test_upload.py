@@ -41,7 +41,9 @@ def workbook(**sheets):
     return content.getvalue()
 
 
-@pytest.mark.parametrize("content", [CSV, PLANT.to_parquet(), workbook(one=PLANT)], ids=len)
+@pytest.mark.parametrize(
+    "content", [CSV, PLANT.to_parquet(), workbook(one=PLANT)], ids=["csv", "parquet", "xlsx"]
+)
 def test_an_upload_is_told_of_and_run(explorer, content):
     settled(send(explorer, "<i>plant", content), explorer.start)
     data, text = explorer.run.data, text_of(explorer)
@@ -66,7 +68,11 @@ def test_another_target_waits_for_run_once_a_run_has_begun(explorer):
     assert (data.target, data.names) == ("<b>flow", ("yield",))
 
 
-@pytest.mark.parametrize("content", [b"", b"PK\3\4 no workbook", bytes(range(256)), b"a\n1\n2\n"])
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"PK\3\4 no workbook", bytes(range(256)), b"a\n1\n2\n"],
+    ids=["empty", "damaged", "binary", "one column"],
+)
 def test_a_failed_upload_loses_nothing(explorer, content):
     run = settled(send(explorer, "plant.csv", CSV), explorer.start).run
     settled(send(explorer, "plant.csv", content))
