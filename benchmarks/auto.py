@@ -24,7 +24,6 @@ from sbviz.runs.models import warm_up
 from sbviz.study.datasets import PAPER_DATASETS
 
 FIRST_SEED = 100
-ABLATION_SETS = ("boston", "concrete", "energy_heating", "yacht")
 
 
 def without(*operators):
@@ -47,7 +46,7 @@ ABLATIONS = {
     "no pressure on size": {"size_pressure": (0, 0)},
     "no probes": {"probes": 0},
     "no validation rows": {"validation_share": 0},
-    "the paper's functions": {"functions": ("+", "-", "*", "aq")},
+    "with tanh": {"functions": ("+", "-", "*", "aq", "tanh")},
     "all functions": {"functions": [function.name for function in FUNCTIONS]},
 }
 
@@ -101,8 +100,8 @@ def fit_linear(name, seed):
     return scored(name, seed, data, model.predict(data.X_test))
 
 
-def results(pool, fit, seeds, names=PAPER_DATASETS, **parameters):
-    cases = [(name, FIRST_SEED + seed) for name in names for seed in range(seeds)]
+def results(pool, fit, seeds, **parameters):
+    cases = [(name, FIRST_SEED + seed) for name in PAPER_DATASETS for seed in range(seeds)]
     rows = pool(delayed(fit)(*case, **parameters) for case in cases)
     return pd.DataFrame(rows).set_index(["dataset", "seed"])
 
@@ -146,7 +145,7 @@ def ablation(pool):
     """Geometric means over all runs, at equal generations, so that it repeats exactly."""
     base = None
     for label, changes in ABLATIONS.items():
-        runs = results(pool, fit_auto, 3, ABLATION_SETS, generations=40, scouts=0, **changes)
+        runs = results(pool, fit_auto, 3, generations=40, scouts=0, **changes)
         base = runs if base is None else base
         ratios = np.exp(np.log(runs / base).mean())
         print(f"| {label} | {ratios.nmse:.2f} | {ratios.nodes:.2f} |", flush=True)
