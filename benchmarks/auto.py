@@ -46,7 +46,7 @@ ABLATIONS = {
     "no pressure on size": {"size_pressure": (0, 0)},
     "no probes": {"probes": 0},
     "no validation rows": {"validation_share": 0},
-    "with tanh": {"functions": ("+", "-", "*", "aq", "tanh")},
+    "the paper's functions": {"functions": ("+", "-", "*", "aq")},
     "all functions": {"functions": [function.name for function in FUNCTIONS]},
 }
 

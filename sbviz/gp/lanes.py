@@ -72,6 +72,8 @@ class Lanes(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **_: Any) -> "Lanes":
         builder, name = self.builder, ufunc.__name__
+        if name == "tanh":
+            return _tanh(self)
         operands = [self.vector_of(operand) for operand in inputs]
         if name in _ARITHMETIC:
             result = getattr(builder, _ARITHMETIC[name])(*operands)
@@ -99,6 +101,26 @@ class Lanes(NDArrayOperatorsMixin):
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
         function.attributes.add("readnone")  # lets LLVM drop a repeated call
         return self.builder.call(function, operands)
+
+
+def _tanh(x: Any) -> Lanes:
+    """Within a few units of the last place, and many times as fast as the C library's."""
+
+    def clipped(value: Any, limit: float) -> Any:
+        return np.where(value > limit, limit, np.where(value < -limit, -limit, value))
+
+    x = clipped(x, 20.0) * 0.0625  # from 20 on, tanh rounds to 1
+    # Lambert's continued fraction, cut after ten terms and written as two polynomials in x².
+    square, above, below = x * x, 55.0, 1.0
+    for coefficient in (25740, 2837835, 91891800, 654729075):
+        above = above * square + coefficient
+    for coefficient in (1485, 315315, 18918900, 310134825, 654729075):
+        below = below * square + coefficient
+    above = above * x
+    for _ in range(4):  # tanh 2x = 2 tanh x / (1 + tanh² x), which does not enlarge errors
+        above, below = 2 * above * below, above * above + below * below
+    result: Lanes = clipped(above / below, 1.0)
+    return result
 
 
 def _reader(context: Any, builder: Any, kind: Any, operand: Any) -> Callable[[Any], Lanes]:

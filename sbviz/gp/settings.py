@@ -39,6 +39,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "auto": {
         "generations": 100,
         "population_size": 100,
+        "functions": ("+", "-", "*", "aq", "tanh"),
         "constant_range": (-2, 2),
         "initial_heights": (0, 2),
         "max_height": 40,

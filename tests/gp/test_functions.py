@@ -94,3 +94,13 @@ def test_the_desired_output_makes_the_root_give_the_target(algorithm):
             np.testing.assert_allclose(root, y, rtol=1e-6)
             checked += 1
     assert checked > 60
+
+
+def test_tanh_is_right_to_the_last_digits():
+    random = np.random.default_rng(0)
+    x = np.concatenate([random.uniform(-25, 25, 5000), np.geomspace(1e-300, 1e300, 5000)])
+    tanh = Tree.call("tanh", Tree.input(0))
+    np.testing.assert_allclose(evaluate(tanh, x[:, None]), np.tanh(x), rtol=2e-15)
+    assert np.abs(evaluate(tanh, x[:, None])).max() == 1
+    ends = np.array([np.inf, -np.inf, np.nan, 0])
+    np.testing.assert_array_equal(evaluate(tanh, ends[:, None]), [1, -1, np.nan, 0])
