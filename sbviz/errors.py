@@ -24,3 +24,9 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
     listed = ", ".join(map(repr, choices[:20])) + (", ..." if len(choices) > 20 else "")
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from {listed}.")
+
+
+def require(holds: object, part: str) -> None:
+    """Check a part of what a saved file holds."""
+    if not holds:
+        raise InputError(f"Its {part} are damaged or of the wrong type.")

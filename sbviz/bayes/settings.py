@@ -11,8 +11,7 @@ from sbviz.arrays import Floats
 from sbviz.bayes.leaves import LEAVES
 from sbviz.bayes.nodes import KINDS
 from sbviz.bayes.priors import as_prior
-from sbviz.budget import switch, whole_number
-from sbviz.checks import number_between
+from sbviz.checks import number_between, switch, whole_number
 from sbviz.errors import InputError, unknown_name
 
 MIXES: dict[str, dict[str, float]] = {

@@ -147,7 +147,7 @@ def _model_of(run: "Run") -> "SymbolicRegressor":
 def _summary(model: "SymbolicRegressor", data: "Data") -> str:
     from sbviz.formula.rounding import rounded
     from sbviz.gp.functions import op_of
-    from sbviz.tables.sentences import counted
+    from sbviz.sentences import counted
 
     shown = rounded(model.formula_.folded(), data.X_train)
     uses_aq = op_of("aq") in shown.tree.ops

@@ -41,7 +41,7 @@ def follow(
 
 
 def error_lines(model: Any, data: "Data") -> list[str]:
-    from sbviz.tables.sentences import counted
+    from sbviz.sentences import counted
 
     held_out = "no rows were held out"
     if len(data.y_test):

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
-from sbviz.budget import whole_number
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.tables import Data
 from sbviz.tables.columns import as_frame, column_names, default_names, has_names, unmasked

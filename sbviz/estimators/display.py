@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sbviz.arrays import Floats
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _OPEN_LINES = 6
 _STAND_IN_ROWS = 200

@@ -24,8 +24,8 @@ from sbviz.gp.problem import nmse
 from sbviz.gp.settings import Settings
 from sbviz.runs import Run
 from sbviz.runs.run import RECORD_MEGABYTES
+from sbviz.sentences import counted
 from sbviz.tables import Data
-from sbviz.tables.sentences import counted
 
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):

@@ -13,9 +13,9 @@ from sbviz.gp.settings import Settings
 from sbviz.gp.tree import Tree
 from sbviz.gp.walking import from_leaves
 from sbviz.runs import Run
+from sbviz.sentences import counted
 from sbviz.tables import Data
 from sbviz.tables.indicators import Indicator, level_key
-from sbviz.tables.sentences import counted
 
 _PRUNING_ROWS = 2000
 

@@ -10,7 +10,7 @@ from typing import Literal
 from sbviz.figures import tree_layout
 from sbviz.figures.text import html_text, number, short_name
 from sbviz.figures.theme import FONT, SHADES, colour, theme_next_output
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _LEVEL_HEIGHT = 33
 _HALF_HEIGHT = 10

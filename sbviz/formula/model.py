@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sbviz.arrays import Floats
-from sbviz.budget import whole_number
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import exports
 from sbviz.formula.predicting import predictions
 from sbviz.formula.text import written
 from sbviz.gp.folding import fold
 from sbviz.gp.tree import INPUT, Tree
+from sbviz.sentences import counted
 from sbviz.tables.indicators import Indicator, source_columns
-from sbviz.tables.sentences import counted
 
 
 @dataclass(frozen=True, repr=False)

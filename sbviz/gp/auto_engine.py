@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.gp.breeding import Brood
 from sbviz.gp.constants import Tape
 from sbviz.gp.engine import Engine
@@ -11,7 +12,6 @@ from sbviz.gp.guards import Probes, are_defined, distrusted
 from sbviz.gp.library import Library
 from sbviz.gp.proposals import MOST_NODES_MADE, fresh_trees, propose
 from sbviz.gp.settings import Settings
-from sbviz.gp.tree import Floats, Integers
 from sbviz.gp.tuning import Drafts, draft, plant, tune
 from sbviz.gp.variations import ADD_FACTOR, ADD_TERM, CUT, TOO_LARGE, WEIGHTED_RDO
 from sbviz.gp.weighted_search import WeightedBatch, encode_squares, find_weighted_matches

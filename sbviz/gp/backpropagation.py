@@ -2,13 +2,14 @@
 
 import math
 
+from sbviz.arrays import Floats, Integers
 from sbviz.compiling import step
 from sbviz.gp.functions import IMPOSSIBLE
 from sbviz.gp.lanes import row_loop
 from sbviz.gp.nodes import as_scaling
 from sbviz.gp.outputs import SETTLED, Scratch, Store, output, view
 from sbviz.gp.rowwise import View, invert
-from sbviz.gp.tree import ARITY, Floats, Integers
+from sbviz.gp.tree import ARITY
 
 PLAIN, HAS_FREE_ROWS, HAS_IMPOSSIBLE_ROW = range(3)
 """What a desired output holds. A free row is one where anything works."""

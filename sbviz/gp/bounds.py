@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from sbviz.arrays import Floats, Records
 from sbviz.compiling import inlined_step, step
 from sbviz.gp.codes import LENGTH
 from sbviz.gp.lanes import LANES, row_loop
 from sbviz.gp.library import MEAN, NORM, SLACK, SPREAD
-from sbviz.gp.nodes import NONE, Records
+from sbviz.gp.nodes import NONE
 from sbviz.gp.scaling import SCALED, UNSCALED
-from sbviz.gp.tree import Floats
 
 _STRIDE = 2 * LANES
 _LARGEST = 1e308

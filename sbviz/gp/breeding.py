@@ -4,22 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel, step
-from sbviz.gp.nodes import (
-    NONE,
-    PLUS,
-    TIMES,
-    Records,
-    descend,
-    make,
-    make_constant,
-    make_scaled,
-    replace,
-)
+from sbviz.gp.nodes import NONE, PLUS, TIMES, descend, make, make_constant, make_scaled, replace
 from sbviz.gp.outputs import Scratch
 from sbviz.gp.random_trees import random_tree
 from sbviz.gp.scaling import SCALED, SHIFTED
-from sbviz.gp.tree import ARITY, Floats, Integers
+from sbviz.gp.tree import ARITY
 from sbviz.gp.variations import (
     ADD_FACTOR,
     ADD_TERM,

@@ -15,11 +15,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import step
 from sbviz.gp.lanes import LANES, padded, row_loop, shuffle, vector_at
-from sbviz.gp.nodes import Records
 from sbviz.gp.scaling import SCALED, SHIFTED, Ahead
-from sbviz.gp.tree import Floats, Integers
 
 LENGTH = 32000.0
 """The length of a code. No element can overflow 16 bits, and no product 32."""

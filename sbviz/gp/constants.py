@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.compiling import kernel, step, viewing_step
 from sbviz.gp.evaluation import copy, fill
 from sbviz.gp.lanes import LANES, aligned_empty, row_loop
 from sbviz.gp.problem import Problem
 from sbviz.gp.rowwise import apply, chain
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops, Tree
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Ops, Tree
 
 BLOCK = 256
 _TILE = 4

@@ -5,13 +5,13 @@ from concurrent.futures import Executor
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.errors import InputError
 from sbviz.gp.breeding import Brood, Selection, Walk, graft, plan
 from sbviz.gp.forest import Forest
 from sbviz.gp.functions import op_of
 from sbviz.gp.lanes import LANES
 from sbviz.gp.library import Library, build_library
-from sbviz.gp.nodes import Records
 from sbviz.gp.outputs import Scratch, do_chores
 from sbviz.gp.pool import Pool
 from sbviz.gp.problem import Problem
@@ -21,7 +21,7 @@ from sbviz.gp.rdo import find_matches
 from sbviz.gp.scaling import SCALED
 from sbviz.gp.settings import OPERATORS, SEARCH_SCALINGS, Settings
 from sbviz.gp.static_library import pin_all_trees, static_height
-from sbviz.gp.tree import Floats, Integers, Tree
+from sbviz.gp.tree import Tree
 from sbviz.gp.variations import AGX, Grammar, Rules
 from sbviz.memory import available_bytes
 from sbviz.streams import new_stream

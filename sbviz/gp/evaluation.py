@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.compiling import kernel, step, viewing_step
 from sbviz.errors import InputError
 from sbviz.gp.lanes import LANES, aligned_empty, padded_length
 from sbviz.gp.rowwise import apply
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops, Tree
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Ops, Tree
 
 BLOCK = 256
 """Rows evaluated together: few enough that a tree's working rows stay in the fastest cache."""

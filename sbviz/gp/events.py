@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sbviz.arrays import Records
 from sbviz.gp.forest import Forest
-from sbviz.gp.nodes import Records
 from sbviz.gp.tree import Tree
 from sbviz.gp.variations import OUTCOMES
 

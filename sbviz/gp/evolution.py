@@ -8,12 +8,13 @@ from itertools import islice
 
 import numpy as np
 
+from sbviz.arrays import Records
 from sbviz.gp.auto_engine import engine_type
 from sbviz.gp.engine import Engine
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.events import MEMBER, Generation, Population
 from sbviz.gp.forest import Forest
-from sbviz.gp.nodes import NONE, Records
+from sbviz.gp.nodes import NONE
 from sbviz.gp.problem import Problem
 from sbviz.gp.settings import Settings
 from sbviz.gp.tree import Tree

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel
-from sbviz.gp.nodes import NONE, Records, make, number_reachable
+from sbviz.gp.nodes import NONE, make, number_reachable
 from sbviz.gp.settings import MAX_HEIGHT, MAX_NODES
-from sbviz.gp.tree import ARITY, INPUT, Floats, Integers, Ops, Tree
+from sbviz.gp.tree import ARITY, INPUT, Ops, Tree
 
 STORED_NODE = np.dtype([("op", "i1"), ("left", "<i4"), ("right", "<i4"), ("value", "<f8")])
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel, step
 from sbviz.gp.evaluation import evaluate, execute, operand
 from sbviz.gp.forest import unfold
 from sbviz.gp.functions import FUNCTIONS
 from sbviz.gp.lanes import LANES, aligned_empty, padded, padded_length
-from sbviz.gp.nodes import Records
 from sbviz.gp.outputs import Scratch, Store
 from sbviz.gp.pool import Pool
 from sbviz.gp.problem import Problem
 from sbviz.gp.rowwise import apply
-from sbviz.gp.tree import INPUT, Floats, Integers, Tree
+from sbviz.gp.tree import INPUT, Tree
 
 _RIVALS = 16
 """A neighbour is the nearest of so many random rows."""

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from sbviz.gp.tree import Floats
+from sbviz.arrays import Floats
 
 LANES = 16
 

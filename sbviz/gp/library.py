@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel, step
 from sbviz.gp.codes import EQUALITY_TOLERANCE, TILE, are_equal
-from sbviz.gp.nodes import FIXED, NONE, Records
+from sbviz.gp.nodes import FIXED, NONE
 from sbviz.gp.outputs import CANDIDATE, FLAT
-from sbviz.gp.tree import Floats, Integers
 
 MEAN, SPREAD, NORM, SLACK = range(4)
 

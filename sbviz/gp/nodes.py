@@ -4,17 +4,14 @@ A node is made once for each distinct subtree, after its children, so equal subt
 numbers and counting upwards visits children first. An offspring is only a new path to the root.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel, step
 from sbviz.gp.functions import FUNCTIONS, op_of
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Ops
 from sbviz.streams import scramble
-
-Records = NDArray[Any]
 
 NONE = -1
 FIXED, AFFINE, VARYING = range(3)

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import inlined_step, kernel, step, viewing_step
 from sbviz.gp.codes import SUMMARY_FIELDS, encode
 from sbviz.gp.evaluation import execute, operand
 from sbviz.gp.lanes import LANES, aligned_empty, row_loop
-from sbviz.gp.nodes import FIXED, MINUS, NONE, PLUS, Records, unwrap
+from sbviz.gp.nodes import FIXED, MINUS, NONE, PLUS, unwrap
 from sbviz.gp.rowwise import View, apply_to_views
 from sbviz.gp.scaling import (
     CONSTANT_TOLERANCE,
@@ -21,7 +22,7 @@ from sbviz.gp.scaling import (
     moments,
     prediction_error,
 )
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Integers, Ops
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Ops
 
 SETTLED = 2**62
 """The `own_from` to give while no thread is doing chores."""

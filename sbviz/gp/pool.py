@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel
 from sbviz.gp.evaluation import on_numbers
 from sbviz.gp.forest import Forest
@@ -15,7 +16,6 @@ from sbviz.gp.nodes import (
     NODE,
     NONE,
     VARYING,
-    Records,
     make_tree,
     new_table,
     number_reachable,
@@ -23,7 +23,7 @@ from sbviz.gp.nodes import (
     unwrap,
 )
 from sbviz.gp.outputs import COMPUTE, FACTS, MEASURE, SCORE, UNKNOWN, Store
-from sbviz.gp.tree import INPUT, Floats, Integers, Tree
+from sbviz.gp.tree import INPUT, Tree
 from sbviz.memory import available_bytes, require_memory
 
 LESS_MEMORY = "Lower population_size or max_nodes, or use algorithm='auto' with fewer search_rows."

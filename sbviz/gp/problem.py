@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.errors import InputError
 from sbviz.gp.codes import code_basis
 from sbviz.gp.lanes import padded
 from sbviz.gp.scaling import Target, moments
-from sbviz.gp.tree import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,21 +2,13 @@
 
 import math
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel, step
 from sbviz.gp.breeding import Brood, Walk
-from sbviz.gp.nodes import (
-    FIXED,
-    NONE,
-    TIMES,
-    Records,
-    descend,
-    make,
-    make_constant,
-    make_scaled,
-)
+from sbviz.gp.nodes import FIXED, NONE, TIMES, descend, make, make_constant, make_scaled
 from sbviz.gp.outputs import SETTLED, Scratch, Store, output
 from sbviz.gp.scaling import Target, moments
-from sbviz.gp.tree import ARITY, INPUT, Floats, Integers
+from sbviz.gp.tree import ARITY, INPUT
 from sbviz.gp.variations import CUT, WRAP, Grammar
 from sbviz.gp.weighting import DESIRED, WEIGHTS, weigh
 from sbviz.streams import Stream, below, open_stream, uniform

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.compiling import kernel
 from sbviz.gp.constants import fitted
 from sbviz.gp.evaluation import evaluate, fill, node_outputs
@@ -12,7 +13,7 @@ from sbviz.gp.lanes import LANES, padded
 from sbviz.gp.problem import Problem
 from sbviz.gp.rowwise import apply
 from sbviz.gp.scaling import Target, prediction_error
-from sbviz.gp.tree import ARITY, CONSTANT, Floats, Integers, Ops, Tree
+from sbviz.gp.tree import ARITY, CONSTANT, Ops, Tree
 
 _BLOCK = 1024
 """Rows held at a time, so that memory does not grow with the table."""

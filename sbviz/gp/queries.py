@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import step, viewing_step
 from sbviz.gp.bounds import bound_distances, chord, distance_at, least, next_within
 from sbviz.gp.codes import SUMMARY_FIELDS, TILE, are_equal, encode, multiply
 from sbviz.gp.evaluation import fill
 from sbviz.gp.lanes import LANES, aligned_empty
 from sbviz.gp.library import NORM, SLACK, Library
-from sbviz.gp.nodes import NONE, Records
+from sbviz.gp.nodes import NONE
 from sbviz.gp.scaling import SCALED, Ahead, Target, moments
-from sbviz.gp.tree import Floats, Integers
 
 BATCH = 32
 """Queries that share one pass over the library."""

@@ -1,9 +1,10 @@
 """Random trees for the first population and for mutation."""
 
+from sbviz.arrays import Integers, Records
 from sbviz.compiling import kernel, step
-from sbviz.gp.nodes import Records, make_tree
+from sbviz.gp.nodes import make_tree
 from sbviz.gp.outputs import Scratch
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Integers
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT
 from sbviz.gp.variations import Grammar
 from sbviz.streams import Stream, below, open_stream, uniform
 

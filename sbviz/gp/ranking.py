@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.gp.lanes import padded
 from sbviz.gp.nodes import NONE
 from sbviz.gp.replay import Replay
 from sbviz.gp.scaling import SCALED, UNSCALED, Target
 from sbviz.gp.search import best_constant, nearest_tree, tree_or_constant
-from sbviz.gp.tree import Floats, Integers, Tree
+from sbviz.gp.tree import Tree
 
 
 @dataclass(frozen=True)

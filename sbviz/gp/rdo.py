@@ -2,16 +2,16 @@
 
 import math
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import inlined_step, kernel, step
 from sbviz.gp.backpropagation import HAS_IMPOSSIBLE_ROW, PLAIN, backpropagate, midpoint
 from sbviz.gp.breeding import Brood, Walk
 from sbviz.gp.library import Library
-from sbviz.gp.nodes import NONE, VARYING, Records, descend
+from sbviz.gp.nodes import NONE, VARYING, descend
 from sbviz.gp.outputs import Scratch, Store, cached_row
 from sbviz.gp.queries import BATCH, WINDOW, Batch, bounds_of, enter, multiply_leaders
 from sbviz.gp.scaling import Ahead, Target, moments
 from sbviz.gp.search import match_node, nearest_tree, tree_or_constant
-from sbviz.gp.tree import Floats, Integers
 from sbviz.gp.variations import (
     AGX,
     CONSTANT_GRAFTED,

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sbviz.budget import whole_number
+from sbviz.arrays import Floats, Integers
+from sbviz.checks import whole_number
 from sbviz.compiling import kernel
 from sbviz.gp.auto_engine import AutoEngine, engine_type
 from sbviz.gp.backpropagation import HAS_FREE_ROWS, HAS_IMPOSSIBLE_ROW
@@ -19,7 +20,7 @@ from sbviz.gp.rdo import desire, leave_out_free_rows
 from sbviz.gp.scaling import Target, moments
 from sbviz.gp.search import best_constant, match_node
 from sbviz.gp.settings import SEARCHING, WEIGHTED_OPERATORS, Settings
-from sbviz.gp.tree import CONSTANT, Floats, Integers, Tree
+from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.gp.variations import (
     AGX,
     CONSTANT_GRAFTED,

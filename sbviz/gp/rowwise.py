@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from sbviz.arrays import Floats
 from sbviz.compiling import step
 from sbviz.gp.functions import FUNCTIONS, Function
 from sbviz.gp.lanes import row_loop
-from sbviz.gp.tree import Floats
 
 View = tuple[Floats, float, float]
 """A row, a and b that stand for the output a + b * row, which saves the passes to compute it."""

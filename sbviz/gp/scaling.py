@@ -3,9 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
+from sbviz.arrays import Floats
 from sbviz.compiling import kernel, step
 from sbviz.gp.lanes import row_loop
-from sbviz.gp.tree import Floats
 
 UNSCALED, SHIFTED, SCALED = range(3)
 """What is fitted, in the order of `SEARCH_SCALINGS`."""

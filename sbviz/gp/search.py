@@ -6,6 +6,7 @@ rule them out are compared in float64, so the winner is that of a brute-force se
 
 import math
 
+from sbviz.arrays import Floats, Integers
 from sbviz.compiling import kernel, step
 from sbviz.gp.bounds import least, next_within
 from sbviz.gp.codes import EQUALITY_TOLERANCE
@@ -13,7 +14,6 @@ from sbviz.gp.library import is_preferred
 from sbviz.gp.nodes import NONE
 from sbviz.gp.outputs import SETTLED, Scratch, Store, output
 from sbviz.gp.scaling import UNSCALED, Target, fit
-from sbviz.gp.tree import Floats, Integers
 
 Match = tuple[int, float, float, float]
 """A node (`NONE` for the constant a), its a and b, and its mean squared distance."""

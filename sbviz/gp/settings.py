@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sbviz.budget import is_number, ordered_pair, switch, whole_number
+from sbviz.checks import is_number, ordered_pair, switch, whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import Tree

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from sbviz.arrays import Integers, Records
 from sbviz.compiling import kernel
 from sbviz.errors import InputError
-from sbviz.gp.nodes import NONE, Records, make
+from sbviz.gp.nodes import NONE, make
 from sbviz.gp.pool import Pool
-from sbviz.gp.tree import ARITY, INPUT, Integers
+from sbviz.gp.tree import ARITY, INPUT
 
 DEFAULT_TREES = 50_000
 MAX_TREES = 2_000_000

@@ -4,11 +4,12 @@ Each subtree is carried upwards as a + b * T. Sums and products pass a and b on,
 functions make them into nodes. What reaches the root is left to the root's own scaling.
 """
 
+from sbviz.arrays import Floats, Records
 from sbviz.compiling import step
 from sbviz.gp.evaluation import on_numbers
-from sbviz.gp.nodes import IS_AFFINE, MINUS, NONE, PLUS, TIMES, Records, make, make_constant
+from sbviz.gp.nodes import IS_AFFINE, MINUS, NONE, PLUS, TIMES, make, make_constant
 from sbviz.gp.outputs import Scratch
-from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Floats, Ops
+from sbviz.gp.tree import ARITY, CONSTANT, INPUT, Ops
 
 Scaled = tuple[float, float, int]
 """a, b and the node T, which is `NONE` for the constant a."""

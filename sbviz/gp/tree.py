@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sbviz.arrays import Floats, Integers
 from sbviz.errors import InputError
 from sbviz.gp.functions import FUNCTIONS, op_of
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 Ops = NDArray[np.int8]
 
 CONSTANT = -1

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel
 from sbviz.gp.breeding import Brood, Walk, grafted_subtree
 from sbviz.gp.constants import Tape, descend_constants
 from sbviz.gp.forest import unfold
-from sbviz.gp.nodes import NONE, PLUS, TIMES, Records, descend, make_constant, make_tree, replace
+from sbviz.gp.nodes import NONE, PLUS, TIMES, descend, make_constant, make_tree, replace
 from sbviz.gp.outputs import Scratch, Store
 from sbviz.gp.tidying import tidy
-from sbviz.gp.tree import CONSTANT, Floats, Integers, Ops
+from sbviz.gp.tree import CONSTANT, Ops
 from sbviz.gp.variations import TOO_LARGE, Rules
 
 ROOT_NODES = 4

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.gp.settings import OPERATORS
-from sbviz.gp.tree import Floats, Integers
 
 ORIGINS = (*OPERATORS, "elitism", "initial")
 (RDO, AGX, CROSSOVER, MUTATION, WEIGHTED_RDO, ADD_TERM, ADD_FACTOR, WRAP, CUT, ELITISM, INITIAL) = (

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers, Records
 from sbviz.compiling import kernel, step
 from sbviz.gp.breeding import Brood, Walk
 from sbviz.gp.codes import LENGTH, TILE, multiply
 from sbviz.gp.lanes import aligned_empty, row_loop
 from sbviz.gp.library import Library
-from sbviz.gp.nodes import MINUS, NONE, PLUS, TIMES, Records
+from sbviz.gp.nodes import MINUS, NONE, PLUS, TIMES
 from sbviz.gp.outputs import Scratch, Store
 from sbviz.gp.scaling import SCALED, Target, moments
 from sbviz.gp.search import match_node
-from sbviz.gp.tree import CONSTANT, Floats, Integers
+from sbviz.gp.tree import CONSTANT
 from sbviz.gp.variations import CONSTANT_GRAFTED, CUT, GRAFTED, NO_EFFECT, WEIGHTED_RDO
 from sbviz.gp.weighting import DESIRED, EFFECTS, WEIGHTS, weigh
 

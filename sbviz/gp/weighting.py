@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sbviz.arrays import Floats
 from sbviz.compiling import step
 from sbviz.gp.breeding import Walk
 from sbviz.gp.evaluation import fill
@@ -17,7 +18,6 @@ from sbviz.gp.nodes import MINUS, NONE, PLUS, as_scaling, descend
 from sbviz.gp.outputs import SETTLED, Scratch, Store, output
 from sbviz.gp.rowwise import chain
 from sbviz.gp.scaling import Target
-from sbviz.gp.tree import Floats
 from sbviz.gp.variations import ADD_FACTOR, ADD_TERM
 
 DESIRED, WEIGHTS, EFFECTS = range(3)

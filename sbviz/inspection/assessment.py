@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sbviz.arrays import Floats
-from sbviz.budget import whole_number
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.formula.sizes import counted_nodes

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbviz.budget import whole_number
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.gp.constants import fit_constants

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from sbviz.figures.study import study_curves_figure, study_runs_figure
 from sbviz.figures.study_text import CURVES_NOTE, RUNS_NOTE, STYLE, problems_html
 from sbviz.report.page import folded_text, page, paragraph, plot_block, section
+from sbviz.sentences import counted
 from sbviz.study.record import Study
 from sbviz.study.trials import MEASURES
-from sbviz.tables.sentences import counted
 
 
 def study_report(study: Study) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sbviz.arrays import Floats
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.problem import Problem
-from sbviz.gp.tree import CONSTANT, Floats, Tree
+from sbviz.gp.tree import CONSTANT, Tree
 
 ABOUT_AS_GOOD = 0.01
 """The share of error that a smaller model may lose."""

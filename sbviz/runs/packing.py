@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sbviz.errors import InputError
+from sbviz.errors import require
 from sbviz.gp.events import MEMBER, Generation, Population
 from sbviz.gp.forest import Forest
 from sbviz.gp.front import Model
@@ -39,11 +39,6 @@ _ANCESTOR = np.dtype(
 )
 _MODEL = np.dtype([(name, "<f8") for name in ("a", "b", "train_nmse", "cost")])
 _NO_MEMBER = (-1, -1)
-
-
-def require(holds: object, part: str) -> None:
-    if not holds:
-        raise InputError(f"Its {part} are damaged or of the wrong type.")
 
 
 def _records(objects: Sequence[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

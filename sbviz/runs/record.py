@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from sbviz.arrays import Integers
 from sbviz.errors import NotKeptError
 from sbviz.gp.events import Generation, Population
 from sbviz.gp.front import Front, Model
 from sbviz.gp.nodes import NONE
-from sbviz.gp.tree import Integers, Tree
+from sbviz.gp.tree import Tree
 from sbviz.gp.variations import CONSTANT_GRAFTED
 
 Member = tuple[int, int]

@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from sbviz.budget import Budget, positive_number, thread_count, whole_number
+from sbviz.budget import Budget, thread_count
+from sbviz.checks import positive_number, whole_number
 from sbviz.errors import InputError
 from sbviz.formula import Formula
 from sbviz.gp.events import Generation

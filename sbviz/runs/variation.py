@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sbviz.arrays import Floats
 from sbviz.errors import InputError, NotKeptError
 from sbviz.formula import Formula, as_formula
 from sbviz.gp.evaluation import node_outputs
@@ -13,7 +14,7 @@ from sbviz.gp.functions import FUNCTIONS, Function
 from sbviz.gp.ranking import Candidate, Ranking, rank
 from sbviz.gp.replay import Case, Replay
 from sbviz.gp.settings import SEARCH_SCALINGS, SEARCHING, WEIGHTED_OPERATORS
-from sbviz.gp.tree import Floats, Tree
+from sbviz.gp.tree import Tree
 
 RANKED = 8
 """The number of library trees that a ranking shows."""

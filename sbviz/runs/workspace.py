@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from sbviz.arrays import Floats, Integers
 from sbviz.gp.problem import Problem
 from sbviz.gp.settings import Settings
-from sbviz.gp.tree import INPUT, Floats, Integers, Tree
+from sbviz.gp.tree import INPUT, Tree
 from sbviz.gp.walking import from_leaves
 from sbviz.tables import Data
 

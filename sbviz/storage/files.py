@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sbviz.errors import InputError
+from sbviz.errors import InputError, require
 from sbviz.estimators import BayesianTreeRegressor, SymbolicRegressor
 from sbviz.memory import require_memory
 from sbviz.runs import Run
 from sbviz.runs.chains import ChainRun
-from sbviz.runs.packing import require
 from sbviz.storage.atomic import FilePath, replacing
 from sbviz.storage.bayesian import describe_bayesian, restore_bayesian
 from sbviz.storage.models import describe_model, restore_model

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sbviz.errors import InputError, unknown_name
+from sbviz.errors import InputError, require, unknown_name
 from sbviz.estimators import SymbolicRegressor
 from sbviz.estimators.checking import GivenColumns
 from sbviz.formula import Formula
 from sbviz.gp.functions import FUNCTIONS, op_of
 from sbviz.gp.tree import CONSTANT, INPUT, Tree
 from sbviz.runs.models import FRONT_COLUMNS
-from sbviz.runs.packing import require
 from sbviz.tables.indicators import describe_names, restore_names
 
 _ERRORS = ("train_nmse", "held_out_nmse")

@@ -11,7 +11,8 @@ from typing import Any
 import joblib
 from tqdm.auto import tqdm
 
-from sbviz.budget import Budget, thread_count, whole_number
+from sbviz.budget import Budget, thread_count
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.gp.settings import PAPER_ALGORITHMS
 from sbviz.study.algorithms import named_algorithms

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sbviz.budget import Budget, positive_number
+from sbviz.budget import Budget
+from sbviz.checks import positive_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.runs import Run
 from sbviz.study.datasets import Rows

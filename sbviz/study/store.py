@@ -13,8 +13,7 @@ import numpy as np
 
 from sbviz.arrays import Floats
 from sbviz.budget import Budget
-from sbviz.errors import InputError, SbvizError
-from sbviz.runs.packing import require
+from sbviz.errors import InputError, SbvizError, require
 from sbviz.study.datasets import Rows
 from sbviz.study.fitting import CURVE, Evolution, from_description
 from sbviz.study.record import Plan, Study

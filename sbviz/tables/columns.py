@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sbviz.arrays import Floats, Integers
 from sbviz.errors import InputError
 from sbviz.memory import require_memory
+from sbviz.sentences import counted, listed
 from sbviz.tables.indicators import (
     GAP,
     TRUTH,
@@ -23,7 +24,6 @@ from sbviz.tables.indicators import (
 )
 from sbviz.tables.kinds import Kind, kind_of, tell
 from sbviz.tables.numbers import MISSING, look_like_numbers
-from sbviz.tables.sentences import counted, listed
 
 _GAP_TEXT = "a missing value (NaN)"
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sbviz.arrays import Floats, Integers
-from sbviz.budget import whole_number
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.tables.columns import named_inputs, named_vector
 from sbviz.tables.indicators import Indicator

@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sbviz.errors import InputError
+from sbviz.sentences import counted, joined
 from sbviz.tables.columns import numbers_with_gaps, unseen_level
 from sbviz.tables.indicators import GAP, UNSEEN, Indicator, column_of, level_codes
 from sbviz.tables.numbers import MISSING
-from sbviz.tables.sentences import counted, joined
 
 Mask = NDArray[np.bool_]
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sbviz.sentences import listed
 from sbviz.tables.indicators import (
     FALSE_WORDS,
     TRUE_WORDS,
@@ -18,7 +19,6 @@ from sbviz.tables.indicators import (
     level_label,
 )
 from sbviz.tables.numbers import MISSING, Cells, look_like_numbers
-from sbviz.tables.sentences import listed
 
 MAX_LEVELS = 100
 _FEW = 12

@@ -2,7 +2,7 @@
 
 from sbviz.errors import InputError
 from sbviz.memory import require_memory
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 MAX_BYTES = 4_000_000_000
 MAX_ROWS = 50_000_000

@@ -6,7 +6,7 @@ from typing import TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
-from sbviz.budget import whole_number
+from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.tables.limits import ADVICE, check_bytes, check_shape
 from sbviz.tables.text_files import text_table

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sbviz.arrays import Floats
 from sbviz.errors import InputError
+from sbviz.sentences import listed
 from sbviz.tables.columns import (
     as_frame,
     column_notes,
@@ -23,7 +24,6 @@ from sbviz.tables.indicators import GAP, TRUTH, level_codes
 from sbviz.tables.kinds import Kind, kind_of, tell
 from sbviz.tables.matching import known_column
 from sbviz.tables.reading import ReadOptions, Source, frame_and_notes
-from sbviz.tables.sentences import listed
 
 InputsAndTarget: TypeAlias = "tuple[pd.DataFrame, pd.Series[float]]"
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from sbviz.errors import InputError, unknown_name
+from sbviz.sentences import listed
 from sbviz.tables.layout import HEAD_ROWS, Layout, head_length
 from sbviz.tables.limits import check_bytes, check_shape
 from sbviz.tables.numbers import find_decimal_mark, to_numbers, without_sign
-from sbviz.tables.sentences import listed
 
 _LAST_CELL = re.compile(rb'dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
 _CELL_BYTES = 130

@@ -20,7 +20,7 @@ from sbviz.figures.theme import colour, mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.runs.chains import FittedTree, ReopenedMove
 from sbviz.runs.chains.slices import Slice
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _CURRENT, _PROPOSED = "The current tree T", "The proposal T′"
 _PARTS = {

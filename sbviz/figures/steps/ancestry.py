@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from sbviz.figures.steps import words
 from sbviz.figures.theme import axis, colour, new_figure
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _MOST_LISTED, _NEAR = 100, 5
 

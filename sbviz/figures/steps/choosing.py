@@ -13,7 +13,7 @@ from sbviz.figures.steps.scene import Scene
 from sbviz.figures.steps.subject import Subject
 from sbviz.figures.theme import mark
 from sbviz.gp.evaluation import evaluate
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 CODE = ("O ← Clone(P)", "N ← EqualDepthProbability(O)")
 """Lines 2 and 3 of every operator."""

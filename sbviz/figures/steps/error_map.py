@@ -10,7 +10,7 @@ from sbviz.figures.steps.scene import Scene
 from sbviz.figures.theme import axis, colour, mark, new_figure
 from sbviz.figures.tree import ColourScale, Role
 from sbviz.runs import Variation
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _LISTED_NODES = 40
 _IMPROVES = Role("improves", "library", "hexagon")

@@ -15,7 +15,7 @@ from sbviz.figures.theme import mark
 from sbviz.figures.tree import Role, TreeDrawing
 from sbviz.formula import Formula
 from sbviz.gp.tree import CONSTANT, Tree
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 CODE = ("O ← ReplaceSubtree(N, T)", "return O")
 """The last two lines of every operator."""

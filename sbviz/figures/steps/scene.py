@@ -25,7 +25,7 @@ from sbviz.gp.evaluation import node_outputs
 from sbviz.gp.replay import Score
 from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.runs import Variation
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _BELOW_CHOSEN = Role("", "chosen")
 

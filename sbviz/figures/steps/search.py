@@ -21,7 +21,7 @@ from sbviz.formula import Formula
 from sbviz.gp.evaluation import evaluate
 from sbviz.gp.ranking import Candidate, Ranking
 from sbviz.gp.tree import CONSTANT, Tree
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 CANDIDATE = "candidate"
 """The kind of pick: a position in `candidates`."""

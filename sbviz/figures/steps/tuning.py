@@ -21,7 +21,7 @@ from sbviz.gp.evaluation import evaluate
 from sbviz.gp.replay import Score
 from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.gp.tuning import ROOT_NODES
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _JOINS = {"add term": "+", "add factor": "*"}
 _NEW = replace(LIBRARY, name="new subtree")

@@ -14,7 +14,7 @@ from sbviz.figures.steps.weighing import against_desired
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
 from sbviz.gp.ranking import Candidate
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 _FITTED = f"{mark('scaling', 'stretched and slid')} onto {mark('desired', 'd')}"
 

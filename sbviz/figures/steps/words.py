@@ -5,7 +5,7 @@ import math
 from sbviz.figures.text import html_text, number, shortened
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 
 ANYTHING = mark("size", "anything works")
 IMPOSSIBLE = mark("problem", "impossible")

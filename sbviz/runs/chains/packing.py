@@ -19,8 +19,9 @@ from sbviz.bayes.processes import TAU2, TAU2_LIMITS
 from sbviz.bayes.sampler import Sampler
 from sbviz.bayes.settings import Settings
 from sbviz.bayes.tree import SplitTree, is_forest
+from sbviz.errors import require
 from sbviz.runs.chains.summaries import FittedTree, Summary
-from sbviz.runs.packing import Arrays, pack_data, require
+from sbviz.runs.packing import Arrays, pack_data
 from sbviz.tables import Data
 from sbviz.tables.indicators import describe_names, restore_names
 

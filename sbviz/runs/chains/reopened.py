@@ -12,8 +12,7 @@ from sbviz.bayes.events import Move
 from sbviz.bayes.moves import is_eligible
 from sbviz.bayes.nodes import ANY, KINDS
 from sbviz.bayes.tree import SplitTree
-from sbviz.budget import whole_number
-from sbviz.checks import number_between
+from sbviz.checks import number_between, whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.runs.chains.summaries import FittedTree
 

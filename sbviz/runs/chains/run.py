@@ -18,7 +18,8 @@ from sbviz.bayes.problem import Problem
 from sbviz.bayes.sampler import Sampler, one_blas_thread, sample
 from sbviz.bayes.settings import Schedule, Settings
 from sbviz.bayes.weights import importance_weights
-from sbviz.budget import thread_count, whole_number
+from sbviz.budget import thread_count
+from sbviz.checks import whole_number
 from sbviz.errors import InputError, unknown_name
 from sbviz.gp.problem import nmse
 from sbviz.memory import require_memory

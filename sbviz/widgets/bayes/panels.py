@@ -10,7 +10,7 @@ from sbviz.figures.bayes.trees import rules_drawing
 from sbviz.figures.text import shortened
 from sbviz.runs.chains import ChainRun
 from sbviz.runs.chains.slices import Slice
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 from sbviz.widgets.parts import Panel, row, set_visible
 from sbviz.widgets.plot import PlotView
 from sbviz.widgets.tree import TreeView

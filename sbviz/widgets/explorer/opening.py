@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sbviz.budget import positive_number
+from sbviz.checks import positive_number
 from sbviz.errors import InputError
 from sbviz.gp.settings import Settings
 from sbviz.runs import Run

@@ -10,8 +10,8 @@ from sbviz.figures.convergence import Curves, convergence_figure
 from sbviz.formula import Formula
 from sbviz.formula.rounding import checked_rows
 from sbviz.runs import Run
+from sbviz.sentences import counted
 from sbviz.tables import Data
-from sbviz.tables.sentences import counted
 from sbviz.widgets.fitting import LineFitter
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.parts import Panel, button, row, set_visible

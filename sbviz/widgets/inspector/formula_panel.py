@@ -12,7 +12,7 @@ from sbviz.figures.text import note_html
 from sbviz.formula import Formula
 from sbviz.formula.rounding import checked_rows
 from sbviz.inspection import Assessment
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 from sbviz.widgets.background import Background
 from sbviz.widgets.maths import MathsView
 from sbviz.widgets.parts import button, note, row

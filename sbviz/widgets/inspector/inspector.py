@@ -14,7 +14,7 @@ from sbviz.figures.text import error_html, note_html
 from sbviz.formula import Formula
 from sbviz.inspection import Assessment, Editor, subject_of
 from sbviz.runs.variation import as_tree
-from sbviz.tables.sentences import counted
+from sbviz.sentences import counted
 from sbviz.widgets.background import Request
 from sbviz.widgets.inspector.formula_panel import FormulaPanel
 from sbviz.widgets.inspector.panels import ExportPanel, FitPanel, InputsPanel

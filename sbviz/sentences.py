@@ -1,4 +1,4 @@
-"""Pieces of the sentences that tell a user about a table."""
+"""Pieces of the sentences that are shown to users."""
 
 from collections.abc import Iterable
 
