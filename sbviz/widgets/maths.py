@@ -19,7 +19,7 @@ class MathsView(ipywidgets.VBox):
     def __init__(self, *, height: str = "auto") -> None:
         self._portions = ipywidgets.VBox(layout={"flex": "none"})
         self._more = button("", self._show_more)
-        self._legend = ipywidgets.HTML(layout={"flex": "none"})
+        self._legend = ipywidgets.HTML(_dom_classes=["sb-legend", "sb-optional"])
         self._waiting: Sequence[str] = ()
         self._first = ipywidgets.HTMLMath(layout={"flex": "none"})
         super().__init__(

@@ -126,3 +126,18 @@ def test_the_slider_keeps_its_end_on_pause(explore):
     explorer._session.pace = 0.1
     settled(explorer, explorer.start, explorer.pause)
     assert explorer.generation < explorer._slider.max == 12
+
+
+def test_a_slow_page_still_gets_the_expression_while_the_run_moves(explore, monkeypatch):
+    explorer, typeset = explore("bump", pace=1000, **SMALL | {"generations": 20}), []
+    behind_until = [-1]
+
+    def ping():  # the page answers only after the next generation has been made
+        behind_until[0] = explorer.generation
+
+    monkeypatch.setattr("sbviz.widgets.explorer.session._SHARE_AT_A_PACE", float("inf"))
+    monkeypatch.setattr(explorer._echo, "ping", ping)
+    monkeypatch.setattr(explorer, "is_behind", lambda: explorer.generation == behind_until[0])
+    monkeypatch.setattr(explorer.overview, "show_expression", lambda _, at: typeset.append(at))
+    settled(explorer, explorer.start)
+    assert any(0 < generation < 20 for generation in typeset)

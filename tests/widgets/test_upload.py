@@ -58,7 +58,7 @@ def test_another_target_waits_for_run_once_a_run_has_begun(explorer):
     first = settled(send(explorer, "plant.csv", CSV), explorer.start).run
     explorer.data.bar.target.value = "<b>flow"
     assert settled(explorer).run is first
-    assert "Run starts anew" in text_of(explorer)
+    assert "Press Run to use the changes" in text_of(explorer)
     explorer.data.bar.target.value = "yield"
     assert settled(explorer, explorer.step).run is first
 

@@ -251,12 +251,13 @@ class Explorer(View):
 
     def show_status(self) -> None:
         session = self._session
-        self._run_button.button_style = "" if session.is_moving else "primary"
+        is_changed = not self.controls.describe_the_run_of(session.recipe)
+        self._run_button.button_style = "primary" if is_changed or not session.is_moving else ""
         data = session.run.data
-        if session.is_moving:
+        if is_changed:
+            state = "Press Run to use the changes"
+        elif session.is_moving:
             state = "Running"
-        elif not self.controls.describe_the_run_of(session.recipe):
-            state = "Settings changed: Run starts anew"
         elif session.generation >= session.recipe.settings.generations:
             state = "Finished"
         else:

@@ -171,8 +171,9 @@ class Session:
             typeset = 0.0 if self.pace <= 1 else self._details.due(_SHARE_AT_A_PACE)
             due = {self._views: 0.0, self._details: typeset}
         waiting = {chore: at for chore, at in due.items() if chore.is_stale}
-        if chore := next((chore for chore, at in waiting.items() if at <= now), None):
-            chore.do(self.run)
+        if ready := [chore for chore, at in waiting.items() if at <= now]:
+            # They take turns: a slow page is behind again as soon as the views are drawn.
+            min(ready, key=lambda chore: chore.since if self.is_moving else 0.0).do(self.run)
             return 0.0
         if self.is_moving and self._next_move <= now:
             self._next_move = now + 1 / self.pace if self.pace else 0.0
