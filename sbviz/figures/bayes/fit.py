@@ -105,7 +105,8 @@ def slice_figure(view: Slice, posterior: Posterior | None, tree: FittedTree | No
     if posterior is not None:
         bands = view.bands(posterior)
         traces = _curves(view, bands) if len(view.columns) == 1 else [_surface(view, bands)]
-    traces.append(rows_trace(view, "rows"))
+    # Many rows would hide a curve, and a surface would hide the rows.
+    traces.insert(len(traces) - (len(traces) > 1), rows_trace(view, "rows"))
     if tree is not None:
         traces.append(cuts_trace(view, tree, "cuts", "path", "dot"))
     return on_slice(view, traces)

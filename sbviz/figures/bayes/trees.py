@@ -45,7 +45,7 @@ def rules_drawing(
         tooltips=tooltips,
         focus=list(roles or ()),
         most_shown=31,
-        longest_label=_LONGEST_NAME + 16,
+        longest_label=_LONGEST_NAME + 24,
     )
 
 

@@ -12,6 +12,7 @@ from sbviz.bayes.nodes import ACCEPTED, KINDS, LEAF, SKIPPED
 from sbviz.bayes.posterior import Posterior
 from sbviz.bayes.tree import SplitTree
 from sbviz.bayes.weights import effective_draws
+from sbviz.tables.indicators import Indicator
 
 MOST_R_HAT = 1.05
 LEAST_ESS = 100
@@ -92,8 +93,11 @@ class FittedTree:
         return len(self.splits.leaves)
 
     def rule(self, node: int, digits: int = 12, sign: str = "≤") -> str:
-        threshold = f"{self.splits.thresholds[node]:.{digits}g}"
-        return f"{self.names[self.splits.inputs[node]]} {sign} {threshold}"
+        name, threshold = self.names[self.splits.inputs[node]], self.splits.thresholds[node]
+        if isinstance(name, Indicator) and 0 <= threshold < 1:
+            others = [level for level in name.levels if level != name.level]
+            return f"{name.column} is {others[0] if len(others) == 1 else f'not {name.level}'}"
+        return f"{name} {sign} {threshold:.{digits}g}"
 
     def __str__(self) -> str:
         lines = []
