@@ -7,6 +7,7 @@ from sbviz.figures.text import error_html, html_text, number
 from sbviz.figures.theme import mark
 from sbviz.formula import Formula
 from sbviz.inspection import Assessment
+from sbviz.tables.indicators import source_columns
 
 IMPACT_NOTE = "A node's impact is the rise in NMSE if its subtree is replaced by its mean."
 _UNBROKEN = "display:inline-block;margin-right:14px"
@@ -48,6 +49,6 @@ def export_html(model: Assessment, language: str) -> str:
         source = EXPORTS[language](model.formula, model.subject.front["formula"].tolist())
     except InputError as error:
         return error_html(error)
-    order = html_text(", ".join(model.formula.names))
+    order = html_text(", ".join(source_columns(model.formula.names)))
     note = f'<p class="sb-note">For row 2 of a sheet with these columns from A on: {order}</p>'
     return note * (language == "Spreadsheet") + f'<pre class="sb-source">{html_text(source)}</pre>'
