@@ -1,5 +1,6 @@
 """scikit-learn's conventions for X and y, on top of the checks in `tables`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -59,6 +60,12 @@ class GivenColumns(NamedTuple):
 
 def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) -> Data:
     """What `fit` was given, with every row for training."""
+    _refuse_path(X)
+    if isinstance(y, str):
+        raise InputError(
+            f"y must be the target's values, not its name: fit(table.drop(columns={y!r}), "
+            f"table[{y!r}])."
+        )
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None.")
     try:
@@ -73,6 +80,7 @@ def training_data(X: ArrayLike, y: ArrayLike | None, weights: ArrayLike | None) 
 
 def prediction_table(estimator: Any, X: ArrayLike) -> Any:
     """What `predict` was given, uncopied. Columns count by position unless both had names."""
+    _refuse_path(X)
     given, inputs = GivenColumns.of_model(estimator), estimator.input_names_
     if given.are_named and has_names(X):
         return X
@@ -98,6 +106,14 @@ def seed_from(random_state: object) -> int:
     if random_state is None or isinstance(random_state, np.random.RandomState):
         return int(check_random_state(random_state).randint(2**31 - 1))
     return whole_number("random_state", random_state, 0)
+
+
+def _refuse_path(X: object) -> None:
+    if isinstance(X, str | os.PathLike):
+        raise InputError(
+            "X must be a table, not the name of a file. Read it first: "
+            "X, y = sbviz.read_table(path, target=...)."
+        )
 
 
 def _table(X: ArrayLike) -> Any:

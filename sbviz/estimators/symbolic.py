@@ -26,6 +26,7 @@ from sbviz.runs import Run
 from sbviz.runs.run import RECORD_MEGABYTES
 from sbviz.sentences import counted
 from sbviz.tables import Data
+from sbviz.tables.columns import has_names
 
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):
@@ -177,7 +178,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """The model's value for each row. Named columns may come in any order, among others."""
         check_is_fitted(self)
-        return self.formula_.predict(prediction_table(self, X))
+        formula, table = self.formula_, prediction_table(self, X)
+        if table is X and has_names(X) and formula.used_columns:
+            # A gap in a column that the formula does not read costs no prediction.
+            formula = formula.over(formula.names[column] for column in formula.used_columns)
+        return formula.predict(table)
 
     def sympy(self) -> Any:
         """The model in sympy. Each symbol is named exactly as its column."""

@@ -95,6 +95,8 @@ def open_data(
     if isinstance(X, str | os.PathLike):
         if y is not None:
             raise InputError("With a file, name the target column as target=..., not as y.")
+        if Path(X).suffix == ".sbviz":
+            raise InputError("That is a saved model or run. Open it with sbviz.load(path) first.")
         if X in named and not options:
             return named[str(X)]
         if str(X).isalpha() and not Path(X).exists():
@@ -104,6 +106,11 @@ def open_data(
         return file
     if isinstance(X, Data):
         return Source("Your data", lambda _: X)
+    if hasattr(X, "run_") and X.run_ is None:
+        raise InputError(
+            "A saved model keeps neither its rows nor its search. To explore or continue a search "
+            "later, save its run: sbviz.save(model.run_, path)."
+        )
     if y is None:
         raise InputError(
             "Give inputs and a target, as in explore(X, y); or a file, a data set's name, "
