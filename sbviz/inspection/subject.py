@@ -1,7 +1,10 @@
 """From whatever a user wants inspected to a formula, its rows and its rivals on the front."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -59,10 +62,24 @@ class Subject:
     front: pd.DataFrame
     """As a run's. It may have no rows. Without `held_out`, its held-out errors are validation."""
     estimator: Any = None
+    run: Run | None = None
 
     @property
     def row_sets(self) -> list[Rows]:
         return [self.fitting, self.held_out] if self.held_out else [self.fitting]
+
+    def saved_model(self, formula: Formula) -> bytes:
+        """The file that `save` writes for its estimator or run, with this formula as the model."""
+        from sbviz.estimators import SymbolicRegressor
+        from sbviz.storage import save
+
+        model = copy(self.estimator)
+        if model is None and self.run:
+            model = SymbolicRegressor.from_run(self.run)
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "model.sbviz")
+            save(model.use(formula), path)
+            return path.read_bytes()
 
     @cached_property
     def spans(self) -> Floats:
@@ -82,7 +99,7 @@ def subject_of(model: Any, X: ArrayLike | None = None, y: ArrayLike | None = Non
     if X is None or y is None:
         if run is None:
             raise InputError("This model carries no rows. Pass X and y to inspect it on.")
-        return Subject(formula, run.data.target, *_own_rows(run.data), front, estimator)
+        return Subject(formula, run.data.target, *_own_rows(run.data), front, estimator, run)
     inputs = input_matrix(X, formula.names)
     outputs, target = named_vector(y, "y", len(inputs))
     if len(inputs) < 2:
@@ -97,6 +114,8 @@ def subject_of(model: Any, X: ArrayLike | None = None, y: ArrayLike | None = Non
 
 def _unpacked(model: Any, X: ArrayLike | None) -> tuple[Formula, Run | None, pd.DataFrame]:
     no_front = pd.DataFrame(columns=FRONT_COLUMNS)
+    if isinstance(model, str | Path) and str(model).endswith(".sbviz"):
+        raise InputError("That is the name of a saved file. Open it with sbviz.load(path) first.")
     if isinstance(model, str):
         return parse(model, None if X is None else named_inputs(X)[1]), None, no_front
     if isinstance(model, Formula):

@@ -6,6 +6,7 @@ import pytest
 
 import sbviz
 from sbviz.estimators import as_model
+from sbviz.figures.model_text import export_html
 from sbviz.inspection import Assessment, subject_of
 from sbviz.tables import TableWarning
 from tests.tables.plant import LAW, NAMES, X, Y
@@ -76,3 +77,48 @@ def test_a_comparison_takes_a_raw_table():
     with pytest.warns(TableWarning, match="plant: Left out 2 of 60 rows"):
         study = sbviz.compare({"plant": table}, ["linear"], seeds=1, n_jobs=1, progress=False)
     assert study.results["test_nmse"].max() < 1e-9
+
+
+def test_predict_needs_only_the_columns_that_the_formula_uses():
+    model = formula_model().fit(X, Y).use("2*flow + 5*`colour=red`")
+    for table in X.drop(columns="stirred"), X.assign(stirred=np.nan):
+        np.testing.assert_allclose(model.predict(table), Y + 3 * X["stirred"])
+    with pytest.raises(sbviz.InputError, match="'flow' has a missing value"):
+        model.predict(X.assign(flow=np.nan))
+
+
+def test_a_tree_prints_its_rules_on_levels_in_words():
+    model = sbviz.BayesianTreeRegressor(moves=4000, min_leaf=3).fit(X, Y)
+    assert "if colour is not red:" in str(model.tree_)
+    assert "if stirred is false:" in str(model.tree_)
+
+
+def test_a_name_in_place_of_its_contents_gets_the_call_to_make(tmp_path):
+    model, path = formula_model().fit(X, Y), tmp_path / "model.sbviz"
+    sbviz.save(model, path)
+    for advice, call, *arguments in [
+        ("read_table", model.fit, "plant.csv", "yield"),
+        ("read_table", model.predict, "plant.csv"),
+        ("not its name", model.fit, X, "flow"),
+        ("sbviz.load", sbviz.explore, path),
+        ("sbviz.load", sbviz.inspect, str(path), X, Y),
+        ("save its run", sbviz.explore, sbviz.load(path)),
+    ]:
+        with pytest.raises(sbviz.InputError, match=advice):
+            call(*arguments)
+
+
+@pytest.mark.parametrize("of_run", [False, True])
+def test_an_edited_model_is_saved_without_changing_the_estimator(of_run, tmp_path):
+    model = formula_model().fit(X, Y)
+    before, subject = model.formula_, subject_of(model.run_ if of_run else model)
+    (tmp_path / "saved").write_bytes(subject.saved_model(sbviz.parse(LAW, model.input_names_)))
+    np.testing.assert_allclose(sbviz.load(tmp_path / "saved").predict(X), Y)
+    assert model.formula_ is before
+
+
+def test_the_spreadsheet_export_names_the_columns_that_it_reads():
+    subject = subject_of(LAW, X, Y)
+    shown = export_html(Assessment(subject, subject.formula), "Spreadsheet")
+    assert "from A on: flow, colour, stirred<" in shown
+    assert "C2" in shown

@@ -1,13 +1,8 @@
 import { frameKey, mountPlayer } from "../../figures/assets/player.js";
+import { download } from "./download.js";
 import { loadPlotly } from "./plotly_loader.js";
 
 const FRAMES_KEPT = 100;
-
-function download(html) {
-  const href = URL.createObjectURL(new Blob(html, { type: "text/html" }));
-  Object.assign(document.createElement("a"), { href, download: "step-through.html" }).click();
-  URL.revokeObjectURL(href);
-}
 
 export default {
   render({ model, el }) {
@@ -46,7 +41,7 @@ export default {
         frames.get(frameKey(message.state))?.resolve?.(JSON.parse(message.frame));
       } else if (message.kind === "export" && wantsFile) {
         wantsFile = false;
-        download(buffers);
+        download(buffers, "step-through.html");
       }
     });
     // A story and its state change together, and either event may come first.

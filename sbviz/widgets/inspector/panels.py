@@ -9,8 +9,9 @@ from sbviz.figures.model_text import EXPORTS, export_html
 from sbviz.figures.text import note_html
 from sbviz.inspection import Assessment, Editor
 from sbviz.widgets.background import Submit
+from sbviz.widgets.download import DownloadButton
 from sbviz.widgets.inspector.input_settings import InputSettings
-from sbviz.widgets.parts import button, column, note, row
+from sbviz.widgets.parts import button, column, note, row, set_visible
 from sbviz.widgets.plot import Click, PlotView
 
 _PREDICTION = -1
@@ -55,9 +56,9 @@ class InputsPanel(ipywidgets.VBox):
         super().__init__(
             [
                 row(
-                    column(28, self.importance),
-                    column(46, choice, self.dependence),
-                    column(26, self._hint, self.settings),
+                    column(34, self.importance),
+                    column(41, choice, self.dependence),
+                    column(25, self._hint, self.settings),
                 )
             ]
         )
@@ -85,7 +86,7 @@ class InputsPanel(ipywidgets.VBox):
 
 
 class ExportPanel(ipywidgets.VBox):
-    """The model as source code, to copy."""
+    """The model as source code to copy, or as a saved file."""
 
     def __init__(self, editor: Editor, submit: Submit) -> None:
         self.language = ipywidgets.ToggleButtons(
@@ -96,7 +97,15 @@ class ExportPanel(ipywidgets.VBox):
         hint = note(
             "Click the text to select it. In Python, the inspector's .formula is this model."
         )
-        super().__init__([row(self.language, hint), self.source])
+        subject = editor.subject
+        self.download = DownloadButton(
+            "model.sbviz",
+            lambda: subject.saved_model(editor.formula),
+            submit,
+            "This model as it stands, for sbviz predict, sbviz report and sbviz.load",
+        )
+        set_visible(self.download, subject.estimator is not None or subject.run is not None)
+        super().__init__([row(self.language, self.download, hint), self.source])
 
     def draw(self, model: Assessment) -> None:
         self.source.value = export_html(model, self.language.value)

@@ -1,0 +1,5 @@
+export function download(parts, name) {
+  const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
