@@ -18,6 +18,8 @@ def cells_digest(notebook: Any) -> str:
 
 def copy_notebooks(originals: list[Path], folder: Path) -> list[str]:
     """Add those that the folder lacks, and renew unedited old copies, whose names are returned."""
+    from sbviz.storage import write_atomically
+
     renewed = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -28,7 +30,7 @@ def copy_notebooks(originals: list[Path], folder: Path) -> list[str]:
                 if not _is_outdated(copy, digest):
                     continue
                 renewed.append(copy.name)
-            copy.write_text(json.dumps(notebook, indent=1) + "\n", "utf-8")
+            write_atomically(copy, (json.dumps(notebook, indent=1) + "\n").encode())
     except OSError as error:
         raise SbvizError(
             f"Cannot put the notebooks in {folder}: {error.strerror}. Choose another with --folder."

@@ -1,6 +1,10 @@
+from unittest.mock import Mock
+
 import nbformat
+import pytest
 
 from sbviz.cli.notebooks import copy_notebooks
+from sbviz.errors import SbvizError
 
 
 def write(path, source, notebook=None):
@@ -22,3 +26,14 @@ def test_only_unedited_copies_are_renewed(tmp_path):
     assert copy_notebooks(originals, folder) == ["a.ipynb"]
     sources = [nbformat.read(folder / f"{name}.ipynb", 4).cells[0].source for name in "ab"]
     assert (sources, (folder / "c.ipynb").read_text()) == (["new", "edited"], "damaged")
+
+
+def test_a_full_disk_leaves_the_old_copy_whole(tmp_path, monkeypatch):
+    original, folder = tmp_path / "a.ipynb", tmp_path / "mine"
+    write(original, "old")
+    copy_notebooks([original], folder)
+    write(original, "new")
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(28, "No space left on device")))
+    with pytest.raises(SbvizError, match="No space"):
+        copy_notebooks([original], folder)
+    assert nbformat.read(folder / "a.ipynb", 4).cells[0].source == "old"
