@@ -34,9 +34,9 @@ def predict(model: Path, file: Path, interval: float | None, **reading: Any) -> 
 
     from sbviz.estimators import SymbolicRegressor, as_model
     from sbviz.storage import load
-    from sbviz.tables import read_frame
     from sbviz.tables.gaps import no_prediction, predictable_rows
     from sbviz.tables.matching import model_inputs
+    from sbviz.tables.reading import parse_file
 
     estimator = as_model(load(model))
     names = used = estimator.input_names_
@@ -44,7 +44,10 @@ def predict(model: Path, file: Path, interval: float | None, **reading: Any) -> 
         if interval is not None:
             raise InputError("A formula has no intervals. Fit with --model bayesian-tree for them.")
         used = tuple(names[column] for column in estimator.formula_.used_columns)
-    inputs = model_inputs(read_frame(file, **reading), names)
+    parsed = parse_file(file, **reading)
+    echo_notes(parsed.notes)
+    inputs = model_inputs(parsed, names)
+    del parsed  # it holds the file's bytes
     is_usable, notes = predictable_rows(inputs, names, used)
     rows = inputs if is_usable.all() else inputs[is_usable]
     # Fixed headings: the target's own name could be a formula to a spreadsheet.

@@ -30,31 +30,21 @@ def report(
         return
     from sbviz.estimators import BayesianTreeRegressor, as_model
     from sbviz.storage import load, write_atomically
-    from sbviz.tables import read_frame
-    from sbviz.tables.gaps import (
-        complete_rows,
-        input_gaps,
-        target_gaps,
-        without_totals,
-    )
-    from sbviz.tables.matching import model_inputs, target_column
+    from sbviz.tables import Table
 
     output = output or model.with_name(f"{model.stem}-report.html")
     check_output(output, model, file)
     estimator = as_model(load(model))
-    frame, totals = without_totals(read_frame(file, **reading))
-    X = model_inputs(frame, estimator.input_names_)
-    y = target_column(frame, target or estimator.target_name_)
-    gaps = input_gaps(X, estimator.input_names_) | {str(y.name): target_gaps(y)}
-    is_complete, notes = complete_rows(gaps)
-    echo_notes(totals + notes)
+    target = target or estimator.target_name_
+    X, y, notes = Table.read(file, **reading).select_for(estimator.input_names_, target)
+    echo_notes(notes)
     if isinstance(estimator, BayesianTreeRegressor):
         from sbviz.report.bayesian import bayesian_report
 
-        page = bayesian_report(estimator, X[is_complete], y[is_complete])
+        page = bayesian_report(estimator, X, y)
     else:
         from sbviz.report.model import model_report
 
-        page = model_report(estimator, X[is_complete], y[is_complete])
+        page = model_report(estimator, X, y)
     write_atomically(output, page.encode())
     click.echo(f"Wrote {output}")

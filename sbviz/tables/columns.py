@@ -19,11 +19,11 @@ from sbviz.tables.indicators import (
     column_of,
     indicators_of,
     level_codes,
-    level_label,
+    level_text,
     source_columns,
 )
 from sbviz.tables.kinds import Kind, kind_of, tell
-from sbviz.tables.numbers import MISSING, look_like_numbers
+from sbviz.tables.numbers import MISSING, look_like_numbers, unsigned
 
 _GAP_TEXT = "a missing value (NaN)"
 
@@ -155,7 +155,7 @@ def _among_objects(cells: "pd.Series[Any]", name: str) -> "pd.Series[Any]":
     wrong = np.flatnonzero(numbers.isna() & objects.notna() & ~objects.isin(MISSING))
     if len(wrong):
         texts = objects.iloc[wrong].astype(str)
-        first = int(np.argmin(look_like_numbers(texts.str.strip())))
+        first = int(np.argmin(look_like_numbers(unsigned(texts.str.strip()))))
         found = f"the text {texts.iloc[first]!r:.60}"
         raise _cell_error(cells, name, wrong[first], found, "a finite number")
     return numbers
@@ -165,7 +165,7 @@ def unseen_level(
     cells: "pd.Series[Any]", name: str, is_unseen: NDArray[np.bool_], levels: Sequence[str]
 ) -> str:
     found = cells[is_unseen].astype(str)
-    unseen = dict.fromkeys(map(level_label, found.unique()[:1000]))
+    unseen = dict.fromkeys(map(level_text, found.unique()[:1000]))
     return (
         f"Column {name!r} has {'a level' if len(unseen) == 1 else 'levels'} that the model has not "
         f"seen: {listed(unseen)}, first in row {found.index[0]}. It knows {listed(levels)}."
@@ -221,7 +221,7 @@ def _as_found(name: str, columns: set[str]) -> str:
     if name in columns:
         return _plain(name)
     column, is_split, level = name.partition("=")
-    return Indicator(column, level_label(level)) if is_split and column in columns else name
+    return Indicator(column, level_text(level)) if is_split and column in columns else name
 
 
 def _matrix(columns: Mapping[str, "pd.Series[Any]"], names: Sequence[str], n_rows: int) -> Floats:
@@ -234,7 +234,11 @@ def _matrix(columns: Mapping[str, "pd.Series[Any]"], names: Sequence[str], n_row
         if not isinstance(name, Indicator):
             matrix[:, place] = finite_numbers(cells, name)
         elif not name.levels:
-            matrix[:, place] = _known_codes(cells, name.column, [name.level], is_open=True) == 0
+            # A typed formula knows no other levels, so the column shows whether Aa differs from aa.
+            own = kind_of(cells, name.column).levels
+            levels = own if name.level in own and own != TRUTH else (name.level,)
+            found = _known_codes(cells, name.column, levels, is_open=True)
+            matrix[:, place] = found == levels.index(name.level)
         else:
             if coded != name.column or not len(codes):
                 coded, codes = name.column, _known_codes(cells, name.column, name.levels)

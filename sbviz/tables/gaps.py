@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from sbviz.errors import InputError
 from sbviz.sentences import counted, joined
 from sbviz.tables.columns import numbers_with_gaps, unseen_level
 from sbviz.tables.indicators import GAP, UNSEEN, Indicator, column_of, level_codes
-from sbviz.tables.numbers import MISSING
 
 Mask = NDArray[np.bool_]
 
@@ -60,10 +58,6 @@ def input_gaps(frame: pd.DataFrame, names: Sequence[str]) -> dict[str, Mask]:
         else np.isnan(numbers_with_gaps(frame[column], column))
         for column, name in _by_source(names).items()
     }
-
-
-def target_gaps(cells: "pd.Series[Any]") -> Mask:
-    return (cells.isna() | cells.isin(MISSING)).to_numpy()
 
 
 def predictable_rows(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ TRUTH = ("false", "true")
 """The levels of a true/false column, however it spells them."""
 GAP, UNSEEN = -1, -2
 
-_PLAIN_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]*)?")
+PLAIN_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]*)?")
 
 
 class Indicator(str):
@@ -45,19 +45,21 @@ class Indicator(str):
     @property
     def spellings(self) -> tuple[str, ...]:
         """The keys of the cells for which it is 1."""
-        return TRUE_WORDS if self.levels == TRUTH else (level_key(self.level),)
+        return TRUE_WORDS if self.levels == TRUTH else (key_for(self.levels)(self.level),)
 
     @property
     def known(self) -> tuple[str, ...]:
         """The keys of all cells for which it has a value."""
         is_truth = self.levels == TRUTH
-        return TRUE_WORDS + FALSE_WORDS if is_truth else tuple(map(level_key, self.levels))
+        return (
+            TRUE_WORDS + FALSE_WORDS if is_truth else tuple(map(key_for(self.levels), self.levels))
+        )
 
 
 def indicators_of(column: str, levels: tuple[str, ...]) -> list[Indicator]:
     """One for each level. Of two words, the second says it all."""
     # Two numbers keep both, so that an array of raw columns never looks like one of indicators.
-    is_pair = len(levels) == 2 and not all(map(_PLAIN_NUMBER.fullmatch, levels))
+    is_pair = len(levels) == 2 and not all(map(PLAIN_NUMBER.fullmatch, levels))
     return [Indicator(column, level, levels) for level in levels[is_pair:]]
 
 
@@ -70,15 +72,26 @@ def source_columns(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(column_of, names)))
 
 
+# The Python export holds the source of these three functions.
+def level_text(text: str) -> str:
+    """A cell without its padding."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def level_label(text: str) -> str:
-    """A cell without its padding. 2, 2.0 and 02 are one level, as a reader may give any of them."""
-    label = " ".join(unicodedata.normalize("NFC", text).split())
-    return repr(float(label)).removesuffix(".0") if _PLAIN_NUMBER.fullmatch(label) else label
+    """2, 2.0 and 02 are one level, as a reader may give any of them."""
+    label = level_text(text)
+    return repr(float(label)).removesuffix(".0") if PLAIN_NUMBER.fullmatch(label) else label
 
 
 def level_key(text: str) -> str:
     """What all spellings of a level have in common."""
     return level_label(text).lower()
+
+
+def key_for(levels: Sequence[str]) -> Callable[[str], str]:
+    """How cells are matched. Among levels such as Aa and aa, or 007 and 7, spelling counts."""
+    return level_key if len(set(map(level_key, levels))) == len(levels) else level_text
 
 
 def distinct_texts(cells: "pd.Series[Any]") -> tuple[Integers, "pd.Series[str]"]:
@@ -90,11 +103,12 @@ def distinct_texts(cells: "pd.Series[Any]") -> tuple[Integers, "pd.Series[str]"]
 
 def level_codes(cells: "pd.Series[Any]", levels: Sequence[str]) -> Integers:
     """For each cell its place among the levels, or GAP, or UNSEEN."""
-    places = {level_key(level): place for place, level in enumerate(levels)}
+    key = key_for(levels)
+    places = {key(level): place for place, level in enumerate(levels)}
     if levels == TRUTH:
         places = dict.fromkeys(FALSE_WORDS, 0) | dict.fromkeys(TRUE_WORDS, 1)
     codes, texts = distinct_texts(cells)
-    found = [places.get(level_key(text), GAP if text in MISSING else UNSEEN) for text in texts]
+    found = [places.get(key(text), GAP if text in MISSING else UNSEEN) for text in texts]
     return np.array([*found, GAP])[codes]
 
 

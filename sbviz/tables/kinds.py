@@ -10,22 +10,17 @@ import numpy as np
 import pandas as pd
 
 from sbviz.sentences import listed
-from sbviz.tables.indicators import (
-    FALSE_WORDS,
-    TRUE_WORDS,
-    TRUTH,
-    distinct_texts,
-    level_key,
-    level_label,
-)
-from sbviz.tables.numbers import MISSING, Cells, look_like_numbers
+from sbviz.tables.indicators import TRUTH, distinct_texts, level_key, level_label, level_text
+from sbviz.tables.numbers import MISSING, Cells, look_like_numbers, unsigned
 
 MAX_LEVELS = 100
 _FEW = 12
 """So many different values can be levels even if they are numbers, or hardly repeat."""
 _RARE = 0.1
 _SENTENCE_LENGTH = 40
+_MINUS = ["-", "–"]
 
+_TRUTH_PAIRS = [({"true", "t"}, {"false", "f"}), ({"yes", "y"}, {"no", "n"}), ({"1"}, {"0"})]
 _NUMBER_TYPES = {"floating", "integer", "mixed-integer-float", "decimal", "complex", "empty"}
 _DATE_TYPES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -96,12 +91,14 @@ def _text_kind(cells: "pd.Series[Any]", name: str, *, is_declared: bool) -> Kind
     codes, texts = distinct_texts(cells)
     counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(texts)))
     is_filled = ~texts.isin(MISSING)
-    is_number = look_like_numbers(texts)
-    if not is_declared and is_number.any() and not _ID_NAME.fullmatch(name):
-        numbers, words = counts[is_number], counts[is_filled & ~is_number]
-        if _are_measurements(texts[is_number], numbers, words):
-            return Kind()
     is_level = is_filled | texts.isin(_words_that_are_levels(texts[is_filled]))
+    is_number = look_like_numbers(bare := unsigned(texts))
+    if (is_number & (bare != texts))[is_filled].all():  # 5% and 10% alone may well be levels
+        is_number = look_like_numbers(texts)
+    if not is_declared and is_number.any() and not _ID_NAME.fullmatch(name):
+        is_word = ~is_number & (is_filled | (is_level & texts.isin(_MINUS)))
+        if _are_measurements(bare[is_number], counts[is_number], counts[is_word]):
+            return Kind()
     texts, counts = texts[is_level], counts[is_level]
     if texts.empty:
         return Kind(unusable="it is empty")
@@ -109,7 +106,7 @@ def _text_kind(cells: "pd.Series[Any]", name: str, *, is_declared: bool) -> Kind
         return Kind(unusable="it holds dates or times")
     # Spellings only merge, so this many can never be few enough.
     if len(texts) <= 10 * MAX_LEVELS:
-        kind = _levels(texts, counts, is_mixed=bool(is_number.any()) and not is_declared)
+        kind = _levels(texts, counts, is_declared=is_declared, is_mixed=bool(is_number.any()))
         n_levels = len(kind.levels)
         if n_levels == 1:
             return Kind(unusable=f"its only value is {kind.levels[0]!r:.60}")
@@ -134,28 +131,55 @@ def _are_measurements(texts: Cells, numbers: "pd.Series[int]", words: "pd.Series
 
 def _words_that_are_levels(others: Cells) -> list[str]:
     """Among words, "None" is an answer. Among codes such as EU and APAC, so is "NA"."""
+    if (others == "+").any():  # as in a factorial design
+        return ["None", *_MINUS]
     among_codes = len(others) and others.str.fullmatch("[A-Z]{2,5}").all()
     is_truth = len(others) <= _FEW and _is_truth(set(others.str.lower()))
     return [] if is_truth else ["None", "NA"] if among_codes else ["None"]
 
 
 def _is_truth(keys: set[str]) -> bool:
-    true, false = keys & set(TRUE_WORDS), keys & set(FALSE_WORDS)
-    return bool(true and false) and keys == true | false
+    return any(
+        keys & true and keys & false and keys <= true | false for true, false in _TRUTH_PAIRS
+    )
 
 
-def _levels(texts: Cells, counts: "pd.Series[int]", *, is_mixed: bool) -> Kind:
+def _levels(texts: Cells, counts: "pd.Series[int]", *, is_declared: bool, is_mixed: bool) -> Kind:
     """Sorted, and each in its commonest spelling, so that the order of rows plays no part."""
     spellings: dict[str, Counter[str]] = {}
     for text, count in sorted(zip(texts, counts, strict=True)):
-        spellings.setdefault(level_key(text), Counter())[level_label(text)] += count
-    if _is_truth(set(spellings)):
-        return Kind(TRUTH)
-    levels = tuple(spellings[key].most_common(1)[0][0] for key in sorted(spellings))
-    remarks = [f"numbers and words are read as the levels {listed(levels)}"] * is_mixed
-    if merged := next((found for found in spellings.values() if len(found) > 1), None):
-        remarks.append(f"spellings such as {listed(merged)} are read as one level")
+        spellings.setdefault(level_key(text), Counter())[level_text(text)] += count
+    groups = [spellings[key] for key in sorted(spellings)]
+    alike = [sorted(group) for group in groups if len(group) > 1]
+    if alike and (is_declared or len(groups) == 1):  # such as the genotypes AA, Aa and aa
+        levels = tuple(text for group in groups for text in sorted(group))
+        return Kind(levels, remark=f"{listed(levels)} are different levels" * (not is_declared))
+    levels = tuple(level_label(group.most_common(1)[0][0]) for group in groups)
+    remarks = []
+    if _is_truth(set(spellings)) and (len(levels) == 2 or not is_declared):
+        levels = TRUTH
+        if len(groups) > 2:
+            remarks.append(f"{listed(sorted(spellings))} are read as true and false")
+    elif is_declared:
+        return Kind(levels)
+    elif is_mixed:
+        remarks.append(f"numbers and words are read as the levels {listed(levels)}")
+    elif _is_nearly_truth(Counter({key: group.total() for key, group in spellings.items()})):
+        remarks.append(f"{listed(levels)} are read as levels, not as true and false")
+    if alike:
+        merged = "; ".join(map(listed, alike))
+        remarks.append(
+            f"spellings are read as one level ({merged}). "
+            "The option categories, or the dtype category, keeps them apart"
+        )
     return Kind(levels, remark=", and ".join(remarks))
+
+
+def _is_nearly_truth(counts: Counter[str]) -> bool:
+    """As in yes, no and ye."""
+    return _is_truth({key for key, _ in counts.most_common(2)}) or any(
+        _is_truth(set(counts) - {key}) for key, count in counts.items() if count == 1
+    )
 
 
 def _why_no_levels(texts: Cells, counts: "pd.Series[int]") -> str:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from sbviz.errors import InputError, unknown_name
 from sbviz.tables.columns import column_names, has_names, select_columns
-from sbviz.tables.indicators import source_columns
+from sbviz.tables.indicators import Indicator, source_columns
+from sbviz.tables.parsed import Parsed
 
 
 def _find_column(wanted: str, names: Sequence[str]) -> str | None:
@@ -17,9 +18,19 @@ def _find_column(wanted: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def model_inputs(frame: pd.DataFrame, inputs: Sequence[str]) -> pd.DataFrame:
+def model_inputs(parsed: Parsed, inputs: Sequence[str]) -> pd.DataFrame:
     """The columns of a file's table for these inputs: by name, or by position without a header."""
-    names = source_columns(inputs)
+    frame = parsed.frame
+    places = pd.DataFrame([range(frame.shape[1])], columns=frame.columns)
+    levels = {name.column: name.levels for name in inputs if isinstance(name, Indicator)}
+    columns = {
+        name: parsed.as_written(at, levels[name]) if name in levels else frame.iloc[:, at]
+        for name, (at,) in _matched(places, source_columns(inputs)).items()
+    }
+    return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def _matched(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     if has_names(frame):
         # A column that has one input's exact name is never taken for another input.
         wanted, found = set(names), set(frame.columns)
@@ -46,13 +57,6 @@ def known_column(name: str, names: Sequence[str], option: str) -> str:
     if found is None:
         raise InputError(f"{unknown_name('column', name, names)} See the option {option}.")
     return found
-
-
-def target_column(frame: pd.DataFrame, name: str | None) -> "pd.Series[float]":
-    """The column of a file's table that has this name, or by default its last."""
-    names = column_names(frame)
-    found = names[-1] if name is None else known_column(name, names, "target")
-    return frame.iloc[:, names.index(found)].rename(found)
 
 
 def _loosely(name: object) -> str:

@@ -23,6 +23,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 _GROUPERS = " '’\u00a0\u2009\u202f"
 _EXPONENT = r"(?:[eE][-+−]?\d+)?"
 _SIGNED = re.compile(r"[-\s]*([$€£¥])[-\s]*\d.*|.*\d\s?([$€£¥%])\s*")
+_SIGN = "[ \u00a0\u202f]?[{}][ \u00a0]?"
 _FIRST_CELLS = 50
 
 
@@ -38,6 +39,10 @@ def look_like_numbers(cells: Cells) -> "pd.Series[bool]":
     return cells.str.fullmatch(f"(?:{_pattern('.')}|{_pattern(',')})")
 
 
+def unsigned(cells: Cells, signs: str = "$€£¥%") -> Cells:
+    return cells.str.replace(_SIGN.format(signs), "", regex=True)
+
+
 def without_sign(cells: Cells) -> Cells:
     """Plain numbers, if a spreadsheet has saved them all with one currency or percent sign."""
     signed = next(filter(None, map(_SIGNED.fullmatch, map(str, cells.array[:_FIRST_CELLS]))), None)
@@ -45,7 +50,7 @@ def without_sign(cells: Cells) -> Cells:
         return cells
     sign, texts = signed[1] or signed[2], cells.fillna("").str.strip()
     is_filled = ~texts.isin(MISSING)
-    bare = texts.str.replace(f"[ \u00a0\u202f]?[{sign}][ \u00a0]?", "", regex=True)
+    bare = unsigned(texts, sign)
     if not (look_like_numbers(bare) & (bare != texts))[is_filled].all():
         return cells
     return (bare + "e-2" if sign == "%" else bare).where(is_filled, "")
@@ -62,10 +67,18 @@ class DoubtError(InputError):
     """No cell shows what the mark in 1,234 means."""
 
 
-def find_decimal_mark(columns: Sequence[Cells], usual: str) -> str:
-    """The mark that most cells need. Where the point is `usual`, 1.234 raises no doubt."""
+def could_group_by_points(numbers: Cells) -> bool:
+    """Whether each of these is a whole number if its points separate thousands."""
+    return bool(numbers.str.fullmatch(r"[-+−]?(?:\d+|[1-9]\d{0,2}\.\d{3})").all())
+
+
+def find_decimal_mark(columns: Sequence[Cells], usual: str, *, doubt_points: bool = False) -> str:
+    """The mark that most cells need.
+
+    Where the point is `usual`, 1.234 raises no doubt, but with `doubt_points` it does beside 900.
+    """
     cells = end_to_end(columns)
-    if usual == "." and not cells.str.contains(",", regex=False).any():
+    if usual == "." and not doubt_points and not cells.str.contains(",", regex=False).any():
         return "."
     marked = cells[cells.str.contains("[.,]")]
     point, comma = (marked.str.fullmatch(_pattern(mark)) for mark in ".,")
@@ -73,17 +86,48 @@ def find_decimal_mark(columns: Sequence[Cells], usual: str) -> str:
         return "." if lead > 0 else ","
     either = marked[point & comma]
     if usual == ".":
-        either = either[either.str.contains(",", regex=False)]
+        is_doubtful = either.str.contains(",", regex=False)
+        if doubt_points:
+            places = _places(columns, either.index)
+            is_doubtful |= np.isin(
+                places, [at for at in set(places) if _seems_grouped(columns[at])]
+            )
+        either = either[is_doubtful]
     if either.empty:
         return usual
-    ends = np.cumsum([len(column) for column in columns])
-    place = int(np.searchsorted(ends, either.index[0], side="right"))
-    row = columns[place].index[either.index[0] - ends[place]]
-    column = f" of column {columns[place].name!r}" if columns[place].name else ""
     raise DoubtError(
-        f"{either.iloc[0]!r} in row {row}{column} could have a decimal mark or a thousands "
+        f"{_first_cell(either, columns)} could have a decimal mark or a thousands "
         "separator. Give the file's decimal mark, '.' or ',', with the option decimal."
     )
+
+
+def _seems_grouped(column: Cells) -> bool:
+    """Decimals are either padded in every cell or in none, and seldom lie far below whole cells."""
+    cells = column.str.strip().str.lstrip("-+−")
+    digits = cells[cells.str.fullmatch(r"\d+")].str.len().max()
+    return bool(digits == 3 or (digits < 3 and cells.str.fullmatch(r"\d+\.\d\d0").any()))
+
+
+def thousands_notes(columns: Sequence[Cells], mark: str) -> list[str]:
+    """A sentence if any point is read as a thousands separator."""
+    cells = end_to_end(columns if mark == "," else [])
+    cells = cells[cells.str.contains(".", regex=False)]
+    grouped = cells[cells.str.fullmatch(_pattern(","))]
+    if grouped.empty:
+        return []
+    return [f"Points are read as thousands separators, as in {_first_cell(grouped, columns)}."]
+
+
+def _places(columns: Sequence[Cells], positions: Any) -> Any:
+    """The columns in which these positions of `end_to_end` lie."""
+    return np.searchsorted(np.cumsum([len(column) for column in columns]), positions, side="right")
+
+
+def _first_cell(cells: Cells, columns: Sequence[Cells]) -> str:
+    place = int(_places(columns, cells.index[0]))
+    row = columns[place].index[cells.index[0] - sum(map(len, columns[:place]))]
+    column = f" of column {columns[place].name!r}" if columns[place].name else ""
+    return f"{cells.iloc[0]!r} in row {row}{column}"
 
 
 def to_numbers(columns: Sequence[Cells], mark: str) -> list["pd.Series[Any]"]:

@@ -9,6 +9,7 @@ import pandas as pd
 from sbviz.checks import whole_number
 from sbviz.errors import InputError
 from sbviz.tables.limits import ADVICE, check_bytes, check_shape
+from sbviz.tables.parsed import Parsed
 from sbviz.tables.text_files import text_table
 from sbviz.tables.workbooks import workbook_table
 
@@ -33,10 +34,10 @@ def read_frame(source: Source, **options: Unpack[ReadOptions]) -> pd.DataFrame:
     Missing cells are NaN, also in an empty row, and text stays text. Without a header, the
     columns are numbered from 0.
     """
-    return frame_and_notes(source, **options)[0]
+    return parse_file(source, **options).frame
 
 
-def frame_and_notes(
+def parse_file(
     source: Source,
     *,
     separator: str | None = None,
@@ -44,8 +45,7 @@ def frame_and_notes(
     header: int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table, and sentences on any choice in reading it that the user should know of."""
+) -> Parsed:
     if decimal not in {None, ".", ","}:
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
     if header is not None:
@@ -53,9 +53,9 @@ def frame_and_notes(
     try:
         raw = _content(source)
         if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
-            return _parquet_table(raw), []
+            return Parsed(_parquet_table(raw), [])
         if raw.startswith(b"PK\3\4"):
-            return workbook_table(raw, sheet, decimal, header), []
+            return workbook_table(raw, sheet, decimal, header)
         return text_table(raw, separator, decimal, header, encoding)
     except MemoryError:
         raise InputError(f"The table does not fit in the available memory. {ADVICE}") from None
@@ -89,4 +89,6 @@ def _parquet_table(raw: bytes) -> pd.DataFrame:
         raise
     except Exception as error:  # what the file says about its columns can fail in any way
         raise InputError(f"The Parquet file is damaged: {error!s:.200}") from error
+    if named := [name for name in frame.index.names if name is not None and name not in frame]:
+        frame = frame.reset_index(named)
     return frame.set_axis(range(1, len(frame) + 1))

@@ -1,6 +1,6 @@
 """From a whole table to the inputs and target of a fit, with sentences on what was left out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias, Unpack
@@ -19,11 +19,12 @@ from sbviz.tables.columns import (
     numbers_with_gaps,
     one_column,
 )
-from sbviz.tables.gaps import complete_rows, without_empty_rows, without_totals
+from sbviz.tables.gaps import complete_rows, input_gaps, without_empty_rows, without_totals
 from sbviz.tables.indicators import GAP, TRUTH, level_codes
 from sbviz.tables.kinds import Kind, kind_of, tell
-from sbviz.tables.matching import known_column
-from sbviz.tables.reading import ReadOptions, Source, frame_and_notes
+from sbviz.tables.matching import known_column, model_inputs
+from sbviz.tables.parsed import Parsed
+from sbviz.tables.reading import ReadOptions, Source, parse_file
 
 InputsAndTarget: TypeAlias = "tuple[pd.DataFrame, pd.Series[float]]"
 
@@ -40,9 +41,10 @@ class Selection(NamedTuple):
 class Table:
     """A user's table, read once, from which any target can be selected."""
 
-    def __init__(self, frame: pd.DataFrame, name: str = "", notes: Iterable[str] = ()) -> None:
-        self.name, self._notes = name, list(notes)
-        self._columns = named_columns(without_empty_rows(frame))
+    def __init__(self, table: pd.DataFrame | Parsed, name: str = "") -> None:
+        parsed = table if isinstance(table, Parsed) else Parsed(table, [])
+        self.name, self._parsed = name, parsed._replace(frame=without_empty_rows(parsed.frame))
+        self._columns = named_columns(self._parsed.frame)
         self._kinds = {name: kind_of(cells, name) for name, cells in self._columns.items()}
 
     @classmethod
@@ -50,9 +52,9 @@ class Table:
         """The table in a file, or in the bytes of an upload with that `name`."""
         if not isinstance(source, bytes):
             name = name or Path(source).name
-        frame, notes = frame_and_notes(source, **options)
+        frame, notes, texts = parse_file(source, **options)
         frame, totals = without_totals(frame)
-        return cls(frame, name, notes + totals)
+        return cls(Parsed(frame, notes + totals, texts), name)
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike) -> Self:
@@ -80,9 +82,16 @@ class Table:
 
         The columns `categories` are read as levels, even if they hold numbers.
         """
-        kinds = dict(self._kinds)
-        for name in self._named(categories, "categories"):
-            kinds[name] = kind_of(self._columns[name].astype("category"), name)
+        kinds, columns = dict(self._kinds), dict(self._columns)
+        declared = self._named(categories, "categories")
+        for place, (name, kind) in enumerate(self._kinds.items()):
+            if name in declared:
+                columns[name] = self._parsed.as_written(place).astype("category")
+            elif kind.levels and columns[name].dtype == object:  # numbers among words
+                columns[name] = self._parsed.as_written(place)
+            else:
+                continue
+            kinds[name] = kind_of(columns[name], name)
         for name in self._named(ignore, "ignore"):
             kinds.pop(name, None)
         if len(self._columns) < 2:
@@ -92,17 +101,19 @@ class Table:
             )
         target = self._target(target, list(kinds))
         kinds.pop(target, None)
-        y = self._values(target, self._kinds[target])
+        y = _values(self._columns[target], target, self._kinds[target])
         has_target = ~np.isnan(y)
         inputs = {}
         for name, kind in kinds.items():
             if not kind.unusable:
-                values = self._values(name, kind)
+                values = _values(columns[name], name, kind)
                 if reason := _too_sparse(np.isnan(values)[has_target]):
                     kinds[name] = Kind(unusable=reason)
                 else:
                     inputs[name] = values
-        notes = self._notes + column_notes(kinds)
+        notes = self._parsed.notes + column_notes(kinds)
+        if self._kinds[target].levels:
+            notes += self._kinds[target].notes(target)
         is_complete, gaps = complete_rows(
             {name: np.isnan(values) for name, values in (inputs | {target: y}).items()}
         )
@@ -110,10 +121,20 @@ class Table:
         X = {name: _typed(values[rows], kinds[name]) for name, values in inputs.items()}
         return Selection(pd.DataFrame(X), pd.Series(y[rows], name=target), notes + gaps)
 
-    def _can_be_target(self, name: str) -> bool:
-        return (
-            self._kinds[name] in (Kind(), Kind(TRUTH)) and pd.notna(self._columns[name].array).any()
+    def select_for(self, inputs: Sequence[str], target: str | None) -> Selection:
+        """The complete rows of a fitted model's inputs, as the table has them, and of a target."""
+        X = model_inputs(self._parsed, inputs)
+        target = self._target(target, list(self._columns))
+        y = _values(self._columns[target], target, self._kinds[target])
+        rows, gaps = complete_rows(input_gaps(X, inputs) | {target: np.isnan(y)})
+        return Selection(
+            X[rows], pd.Series(y, X.index, name=target)[rows], self._parsed.notes + gaps
         )
+
+    def _can_be_target(self, name: str) -> bool:
+        kind = self._kinds[name]
+        is_numeric = not kind.unusable and kind.levels in ((), TRUTH)
+        return is_numeric and bool(pd.notna(self._columns[name].array).any())
 
     def _named(self, names: Iterable[str], option: str) -> list[str]:
         names = [names] if isinstance(names, str) else names
@@ -132,19 +153,6 @@ class Table:
             f"The target must be numbers, so it cannot be {name!r}: {holds or 'it is empty'}."
             + choices * bool(self.targets)
         )
-
-    def _values(self, name: str, kind: Kind) -> Floats:
-        """Numbers, or places among the levels, with NaN in the gaps."""
-        cells = self._columns[name]
-        if kind.levels:
-            codes = level_codes(cells, kind.levels)
-            return np.where(codes == GAP, np.nan, codes)
-        try:
-            return numbers_with_gaps(cells, name)
-        except InputError as error:
-            raise InputError(
-                f"{error} Correct the cell, or name the column in the option ignore or categories."
-            ) from None
 
 
 def read_table(
@@ -168,6 +176,19 @@ def read_table(
     X, y, notes = Table.read(source, **options).select(target, ignore, categories)
     tell(notes)
     return X, y
+
+
+def _values(cells: "pd.Series[Any]", name: str, kind: Kind) -> Floats:
+    """Numbers, or places among the levels, with NaN in the gaps."""
+    if kind.levels:
+        codes = level_codes(cells, kind.levels)
+        return np.where(codes == GAP, np.nan, codes)
+    try:
+        return numbers_with_gaps(cells, name)
+    except InputError as error:
+        raise InputError(
+            f"{error} Correct the cell, or name the column in the option ignore or categories."
+        ) from None
 
 
 def _too_sparse(is_gap: NDArray[np.bool_]) -> str:

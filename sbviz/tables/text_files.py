@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -12,11 +14,25 @@ import pandas as pd
 from sbviz.errors import InputError
 from sbviz.tables.layout import Layout, head_length
 from sbviz.tables.limits import MAX_COLUMNS, MAX_LINE, check_shape
-from sbviz.tables.numbers import MISSING, DoubtError, find_decimal_mark, to_numbers, without_sign
+from sbviz.tables.numbers import (
+    MISSING,
+    Cells,
+    DoubtError,
+    could_group_by_points,
+    find_decimal_mark,
+    thousands_notes,
+    to_numbers,
+    without_sign,
+)
+from sbviz.tables.parsed import Parsed
 
 _WINDOWS = "cp1252"
 # A few names among many digits are too little text to tell more encodings apart.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", _WINDOWS]
+_FOREIGN_WORD = re.compile(rb"(?<![A-Za-z\xc0-\xff])[\xc0-\xff]{3,}(?![A-Za-z\xc0-\xff])")
+"""Accented letters alone, which is how Windows-1252 shows another alphabet."""
+_NUMBER = re.compile(r'[ "]*[-+$]?[.,]?\d[-+.,\deE]*[ "%]*')
+_THREE_DECIMALS = re.compile(r"\.\d{3}")
 _SEPARATORS = ",;\t |"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 50_000
 _CHUNK_CELLS = 2_000_000
@@ -28,8 +44,7 @@ Columns = dict[int, "pd.Series[Any]"]
 
 def text_table(
     raw: bytes, separator: str | None, decimal: str | None, header: int | None, encoding: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table in a text file, and what the user should know about how it was read."""
+) -> Parsed:
     import chardet
 
     found = (
@@ -38,20 +53,27 @@ def text_table(
             raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, compat_names=False
         )["encoding"]
     )
+    is_windows = not encoding and found == _WINDOWS and not raw.isascii()
+    if is_windows and (word := _FOREIGN_WORD.search(raw)):
+        raise InputError(
+            "The file is not UTF-8, and as Windows-1252 it has the word "
+            f"{word[0].decode(_WINDOWS)!r:.60}. Name its encoding, such as cp1251, cp1252 or "
+            "cp1253, with the option encoding."
+        )
     try:
-        frame = _TextFile(raw, found or "", separator, header).table(decimal)
+        parsed = _TextFile(raw, found or "", separator, header).table(decimal)
     except (LookupError, UnicodeError) as error:
         raise InputError(
             f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as CSV, xlsx or Parquet, or name its encoding with the option encoding."
         ) from error
     if separator is None:
-        _refuse_uncut(frame)
+        _refuse_uncut(parsed.frame)
     note = (
         "The file is not UTF-8, and was read as Windows-1252. If its words look garbled, "
         "name its encoding, such as cp1250, cp1251 or cp932, with the option encoding."
     )
-    return frame, [note] * (not encoding and found == _WINDOWS and not raw.isascii())
+    return parsed._replace(notes=[note] * is_windows + parsed.notes)
 
 
 class _TextFile:
@@ -68,22 +90,38 @@ class _TextFile:
         last = max(self._first_records, default=1)
         self._layout = Layout(self._parse(0, nrows=last, dtype=object, na_filter=False), header)
 
-    def table(self, decimal: str | None) -> pd.DataFrame:
+    def table(self, decimal: str | None) -> Parsed:
         layout, usual = self._layout, "," if self._separator == ";" else "."
         head = [layout.first_numbers()]
         try:
             guess, plain = decimal or find_decimal_mark(head, usual), layout.number_columns()
         except DoubtError:  # later rows may settle it
             guess, plain = usual, []
-        numbers, texts = self._columns(plain, guess)
-        mark = decimal or find_decimal_mark([*(head if numbers else ()), *texts.values()], usual)
+        doubt_points = not decimal and self._may_group_by_points()
+        numbers, texts = self._columns([] if doubt_points else plain, guess)
+        shown = [*(head if numbers else ()), *texts.values()]
+        mark = decimal or find_decimal_mark(shown, usual, doubt_points=doubt_points)
         if numbers and mark != guess:
             numbers, texts = self._columns([], mark)
             mark = find_decimal_mark(list(texts.values()), usual)
         columns = numbers | dict(zip(texts, to_numbers(list(texts.values()), mark), strict=True))
         names = self._first_records.get(layout.header)
-        frame = layout.table(columns, is_header_short=bool(names and names[-1].strip()))
-        return self._without_blank_lines(frame)
+        frame, places = layout.table(columns, is_header_short=bool(names and names[-1].strip()))
+        notes = layout.notes + thousands_notes(list(texts.values()), mark)
+        return Parsed(self._without_blank_lines(frame), notes, lambda at: self._texts(places[at]))
+
+    def _may_group_by_points(self) -> bool:
+        """Unlike commas and semicolons, tabs do not hint at the decimal mark."""
+        return (
+            self._separator not in ",;"
+            and b"." in self._raw
+            and could_group_by_points(self._layout.first_numbers())
+            and any(map(_THREE_DECIMALS.search, self._text()))
+        )
+
+    def _texts(self, place: int) -> Cells:
+        cells = self._parse(self._layout.rows_above, usecols=[place], dtype=str, na_filter=False)
+        return cells.iloc[:, 0]
 
     def _columns(self, plain: list[int], mark: str) -> tuple[Columns, Columns]:
         """Those of the columns `plain` that pandas can read as numbers, and the others as text."""
@@ -96,6 +134,8 @@ class _TextFile:
             na_values=dict.fromkeys(plain, MISSING) if others else MISSING,
             keep_default_na=False,
         )
+        if above + len(body) < self._n_lines + (not self._raw.endswith((b"\n", b"\r"))):
+            deque(self._records(self._text()), 0)  # some cell spans lines: look for a stray quote
         columns = dict(enumerate(cells for _, cells in body.items()))
         numbers = {at: columns.pop(at) for at in plain if columns[at].dtype.kind in "fiu"}
         if again := [at for at in plain if at not in numbers]:
@@ -154,11 +194,21 @@ class _TextFile:
             yield line
 
     def _records(self, lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
+        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
+        row = line = 0
         try:
-            reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
-            yield from enumerate(reader, 1)
+            for row, cells in enumerate(reader, 1):
+                if reader.line_num > line + 1 and _holds_rows(cells, self._separator):
+                    raise InputError(
+                        f'A quote (") in row {row} makes one cell of lines {line + 1} to '
+                        f"{reader.line_num}, which look like rows. Remove the quote."
+                    )
+                line = reader.line_num
+                yield row, cells
         except csv.Error as error:
-            raise self._malformed(error) from error
+            raise InputError(
+                f"{self._malformed(error)} Look for a stray quote in row {row + 1}."
+            ) from error
 
     def _head(self, header: int) -> dict[int, list[str]]:
         """The first rows that are not empty, as far as the layout needs them."""
@@ -207,6 +257,20 @@ def _refuse_uncut(frame: pd.DataFrame) -> None:
                 f"The name {name!r:.60} and the cells below it all hold a ';'. "
                 "Say what stands between the cells with the option separator."
             )
+
+
+def _holds_rows(record: list[str], separator: str) -> bool:
+    """Whether most lines of one cell are as wide as its record, and have numbers like it."""
+    has_numbers = any(map(_NUMBER.fullmatch, record))
+    for first, *others in (cell.split("\n") for cell in record if "\n" in cell):
+        # The two ends of the cell add up to one row.
+        rows = [line.split(separator) for line in [*others[:-1], others[-1] + first] if line]
+        wide = [cells for cells in rows if len(cells) >= len(record)]
+        if has_numbers or len(rows) == 1:
+            wide = [cells for cells in wide if any(map(_NUMBER.fullmatch, cells))]
+        if 2 * len(wide) > len(rows):
+            return True
+    return False
 
 
 def _is_blank(cells: list[str]) -> bool:

@@ -13,7 +13,8 @@ from sbviz.errors import InputError, unknown_name
 from sbviz.sentences import listed
 from sbviz.tables.layout import HEAD_ROWS, Layout, head_length
 from sbviz.tables.limits import check_bytes, check_shape
-from sbviz.tables.numbers import find_decimal_mark, to_numbers, without_sign
+from sbviz.tables.numbers import find_decimal_mark, thousands_notes, to_numbers, without_sign
+from sbviz.tables.parsed import Parsed
 
 _LAST_CELL = re.compile(rb'dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
 _CELL_BYTES = 130
@@ -22,7 +23,7 @@ _FAR_CELLS = "Delete the rows and columns beyond the data, or save the sheet as 
 
 def workbook_table(
     raw: bytes, sheet: str | None, decimal: str | None, header: int | None
-) -> pd.DataFrame:
+) -> Parsed:
     """From the named sheet, or the only one with numbers."""
     cells = _sheet_cells(raw, sheet)
     cells.index += 1
@@ -38,9 +39,11 @@ def workbook_table(
         else:
             typed = pd.Series(list(map(_as_text, column)), body.index, str)
             texts[place] = without_sign(layout.labelled(typed, place))
-    mark = decimal or find_decimal_mark(list(texts.values()), ".")
+    mark = decimal or find_decimal_mark(list(texts.values()), ".", doubt_points=True)
     converted = to_numbers(list(texts.values()), mark)
-    return layout.table(numbers | dict(zip(texts, converted, strict=True)))
+    frame, places = layout.table(numbers | dict(zip(texts, converted, strict=True)))
+    notes = layout.notes + thousands_notes(list(texts.values()), mark)
+    return Parsed(frame, notes, lambda at: body.iloc[:, places[at]].map(_as_shown))
 
 
 def _sheet_cells(raw: bytes, wanted: str | None) -> pd.DataFrame:

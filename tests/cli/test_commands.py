@@ -157,3 +157,19 @@ def test_a_messy_table_goes_through_fit_predict_and_report():
 def test_the_progress_bar_ends_on_the_error_that_is_printed(fit_result):
     (printed,) = re.findall(r"Training NMSE: +(\S+)", fit_result.stdout)
     assert f"training NMSE {printed}]" in fit_result.stderr
+
+
+def test_predict_and_report_show_the_notes_of_the_reader():
+    Path("units.csv").write_text("length,gravity,period\nm,,s\n1,9.8,2\n2,9.8,2.8\n3,9.7,3.5\n")
+    for command in "predict", "report":
+        assert "Left out row 2" in sbviz_command(f"{command} model.sbviz units.csv").stderr
+
+
+@pytest.mark.parametrize("levels", ["1,1 1,10 1,2", "+ - 0", "none 5% 10%"])
+def test_levels_that_read_as_numbers_go_through_fit_and_predict(levels):
+    rows = [f"{level};{y}\n" for y, level in enumerate(levels.split())]
+    Path("all.csv").write_text("c;y\n" + "".join(rows * 9))
+    Path("new.csv").write_text("c;y\n" + "".join(rows[1:]))
+    sbviz_command(f"fit all.csv {QUICK} --categories c -o levels.sbviz")
+    result = sbviz_command("predict levels.sbviz new.csv")
+    np.testing.assert_allclose(predictions(result), [1, 2], atol=1e-3)

@@ -57,6 +57,15 @@ def test_spellings_fit_and_predict_alike(changes):
         (["05.01.2024 10:00", "06.01.2024 10:00"] * 3, (), "dates"),
         (["Jan 5, 2024", "6 March 2024"] * 3, (), "dates"),
         ([f"L{row}" for row in range(101)] * 2, (), "101 different values"),
+        (["N", "T", "F"] * 3, ("c=F", "c=N", "c=T"), ""),
+        (["yes", "Y", "no"] * 3, ("c",), "'no', 'y' and 'yes' are read as true and false"),
+        (["yes", "no"] * 5 + ["ye"], ("c=no", "c=ye", "c=yes"), "not as true and false"),
+        (["AA", "Aa", "aa"] * 3, ("c=AA", "c=Aa", "c=aa"), "are different levels"),
+        (["a", "A", "b", "B"] * 3, ("c=B",), "('A' and 'a'; 'B' and 'b')"),
+        (["007", "7", "x"] * 3, ("c=x",), "one level ('007' and '7')"),
+        (["+", "-"] * 3, ("c=-",), ""),
+        (["+", "-", "0"] * 3, ("c=+", "c=-", "c=0"), "numbers and words"),
+        (["5%", "10%", "none"] * 3, ("c=10%", "c=5%", "c=none"), "numbers and words"),
         (["same"] * 3, (), "only value"),
         ([1.5, 2.5, *[None] * 7], (), "7 of its 9 cells are missing"),
     ],
@@ -77,8 +86,14 @@ def test_numbers_are_identifiers_only_if_the_name_agrees():
 
 @pytest.mark.parametrize(
     "cells",
-    [[1.5, 2.5, "oops", 3.5], [1, 2, "oops", *[1, 2] * 9], [0.1, 0.2, *["oops"] * 9, 0.3]],
-    ids=["fractions", "few values", "repeated word"],
+    [
+        [1.5, 2.5, "oops", 3.5],
+        [1, 2, "oops", *[1, 2] * 9],
+        [0.1, 0.2, *["oops"] * 9, 0.3],
+        ["0%", "10%", "oops", *["0%", "10%"] * 9],
+        ["$0.50", "$1.50", "oops", "$2.50"],
+    ],
+    ids=["fractions", "few values", "repeated word", "percent", "currency"],
 )
 def test_a_stray_word_is_an_error_until_an_option_settles_it(cells):
     with pytest.raises(InputError, match=r"'c' has the text 'oops' in row 4.*option ignore"):
@@ -125,3 +140,13 @@ def test_a_formula_reads_the_raw_table_and_names_an_unseen_level():
         formula.predict(X.assign(colour="pink"))
     with pytest.raises(InputError, match="'colour' has a missing value"):
         formula.predict(X.assign(colour=None))
+
+
+@pytest.mark.parametrize("levels", ["1.1 1.10 1.2", "007 7 8", "AA Aa aa b", "F T t", "+ - 0"])
+def test_declared_levels_are_kept_apart(levels):
+    cells, names = levels.split() * 2, tuple(f"c={level}" for level in levels.split())
+    assert selected(cells, categories="c") == (names, "")
+    table = pd.DataFrame({"c": pd.Categorical(cells)})
+    data = Data.from_arrays(table, range(len(cells)))
+    np.testing.assert_array_equal(data.X_train, np.tile(np.eye(len(names)), (2, 1)))
+    np.testing.assert_array_equal(parse(f"`{names[1]}`").predict(table), data.X_train[:, 1])

@@ -92,6 +92,7 @@ def test_numbers_are_read_exactly(row):
     assert whole(f"a,b\n{row[0]!r},{row[1]!r}\n").to_numpy().tolist() == [row]
 
 
+@pytest.mark.filterwarnings("ignore:Points are read", "ignore:Left out row 2")
 @pytest.mark.parametrize(
     ("source", "option", "value", "expected"),
     [
@@ -134,6 +135,7 @@ def test_another_encoding_can_be_named(names, encoding):
         ("run,x,\n1,5,7\n2,6,8\n3,4,9\n", "'7' in row 2 stands in a column with no name"),
         ("Time, s;Load, kN\n0,5;2,25\n1,5;2,25\n", "option separator"),
         ("country,2019,2020\nPeru,1,2\nChad,3,4\n", "row 1 is names or data"),
+        ("rx,n.d.\ngx,2.5\nrx,3.5\n", "row 1 is names or data"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "no name"),
         ("x,y\n" + "1,2\n" * 300 + "1,2,3\n", "line 302"),
         ("x,x,y\n1,2,3\n", "Two columns are named 'x'"),
@@ -188,6 +190,7 @@ def test_a_file_read_as_windows_1252_says_so():
         assert list(whole(f"{','.join(names)}\n1,2,3,4\n".encode("cp1252"))) == names
 
 
+@pytest.mark.filterwarnings("ignore:Points are read")
 @pytest.mark.parametrize(
     ("early", "late", "separator", "expected"),
     [
@@ -212,3 +215,83 @@ def test_a_table_of_words_alone_has_a_header():
         "site": ["NA", "EU"],
         "kind": ["a", "b"],
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "header", "cell"),
+    [
+        ("c,note,a\nrx,,n.d.\ngx,ok,2.5\nbx,,3.5\nrx,,4.5\n", None, "n.d."),
+        ("c,a\nrx,<0.5\ngx,2.5\nbx,3.5\n", 1, "<0.5"),
+        ("c,a\nrx,<0.5\ngx,2.5\nbx,3.5\n", None, "<0.5"),
+        ("c,a\nS1,lost\nS2,2.5\nS3,3.5\n", 1, "lost"),
+        (",c,a\n0,rx,n.d.\n1,gx,2.5\n2,rx,3.5\n", None, "n.d."),
+        ("x,z,a\nn.d.,,n.d.\n1,2,3\n4,5,6\n", None, "n.d."),
+    ],
+)
+def test_a_first_row_with_signs_of_data_is_data(text, header, cell):
+    with pytest.raises(InputError, match=f"'a' has the text '{cell}' in row 2"):
+        whole(text, header=header)
+
+
+def test_a_row_of_units_is_named():
+    rows = [["c", "a", "b"], ["", "kg", "1/s"], ["p", 1, 2], ["q", 3, 4]]
+    for source in "\n".join(",".join(map(str, row)) for row in rows), workbook(data=rows):
+        with pytest.warns(TableWarning, match="Left out row 2.*'kg' and '1/s'"):
+            assert whole(source)["a"].tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize(
+    "marks", [{50: '"odd', 90: 'pipe 5"'}, {5: '"', 6: '"'}, {299: '"', 300: '"'}], ids=str
+)
+def test_a_stray_quote_that_swallows_rows_is_refused(separator, place, marks):
+    rows = [["x", "y"], *([str(row), "1.5"] for row in range(2, 301))]
+    for row, cells in enumerate(rows, 1):
+        cells.insert(place, marks.get(row, "fine" if row > 1 else "note"))
+    with pytest.raises(InputError, match=f"quote .* in row {min(marks)} "):
+        read_frame("\n".join(map(separator.join, rows)).encode())
+
+
+def test_a_cell_of_several_lines_is_one_cell():
+    notes = ["12 Main St, Leeds\nsecond floor, left", "one\n2\nthree", "plain"]
+    table = pd.DataFrame({"note": notes, "flow,\nl/min": [1.5, 2.5, 3.5]})
+    assert read_frame(table.to_csv(index=False).encode())["note"].tolist() == notes
+
+
+def tabbed(cells):
+    return "a\tb\n" + "".join(f"{cell}\t7\n" for cell in cells)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("small", [["900"], ["90"], ["900"] * 300], ids=len)
+def test_points_beside_whole_numbers_between_tabs_are_ambiguous(small, encoding):
+    raw = tabbed([*small, "1.000", "1.100"]).encode(encoding)
+    with pytest.raises(InputError, match=r"'1\.000' in row .* option decimal"):
+        whole(raw)
+    assert whole(raw, decimal=".")["a"].iloc[-1] == 1.1
+    with pytest.warns(TableWarning, match=r"thousands separators, as in '1\.000'"):
+        assert whole(raw, decimal=",")["a"].iloc[-1] == 1100
+
+
+@pytest.mark.parametrize(
+    "cells", ["1.000 1.100", "2 1.234", "900 1.100 0.125", "900 1.100 2.5", "900 1200 1.100"]
+)
+def test_three_decimals_alone_raise_no_doubt(cells):
+    assert whole(tabbed(cells.split()))["a"].tolist() == list(map(float, cells.split()))
+
+
+def test_parquet_keeps_a_named_index():
+    for table in CLEAN.set_index(NAMES[0]), CLEAN.set_index(NAMES[:2]):
+        pd.testing.assert_frame_equal(whole(table.to_parquet()), CLEAN)
+    assert list(whole(CLEAN.set_index(NAMES[0], drop=False).to_parquet())) == NAMES
+
+
+@pytest.mark.parametrize("text", ["Расход,y\n1,2\n", "c,y\nмедь,2\nцинк,3\n"])
+def test_another_alphabet_is_refused_rather_than_garbled(text):
+    with pytest.raises(InputError, match="option encoding"):
+        whole(text.encode("cp1251"))
+
+
+def test_a_name_that_is_also_a_level_is_still_a_name():
+    assert list(whole("Plant,A\nx,z,y\n1,2,y\n2,3,n\n3,4,y\n")) == ["x", "z", "y"]
