@@ -1,9 +1,11 @@
 """A tree as standalone Python, C or a spreadsheet formula. Column names are only ever strings."""
 
+import inspect
 import itertools
 import json
 import keyword
 import re
+import textwrap
 from collections.abc import Callable, Container, Sequence
 
 from sbviz.errors import InputError
@@ -12,7 +14,15 @@ from sbviz.formula.text import BINDING, Text
 from sbviz.formula.tracing import translate
 from sbviz.gp.functions import FUNCTIONS
 from sbviz.gp.tree import Tree
-from sbviz.tables.indicators import TRUTH, Indicator
+from sbviz.tables.indicators import (
+    PLAIN_NUMBER,
+    TRUTH,
+    Indicator,
+    key_for,
+    level_key,
+    level_label,
+    level_text,
+)
 
 CELL_CHARACTERS = 8192
 CELL_NESTING = 64
@@ -65,16 +75,26 @@ def _python_indicators(names: Sequence[str]) -> list[str]:
     indicators = [name for name in names if isinstance(name, Indicator)]
     if not indicators:
         return []
-    return [
-        "        for name, column, ones, known in [",
-        *(f"            {(one, one.column, one.spellings, one.known)!a}," for one in indicators),
-        "        ]:",
-        "            if column in named:",
-        "                cells = np.ravel(np.asarray(named[column], dtype=object))",
-        '                keys = [" ".join(str(cell).lower().split()) for cell in cells]',
-        '                keys = [key if key in known else key.removesuffix(".0") for key in keys]',
-        "                named[name] = [key in ones if key in known else np.nan for key in keys]",
+    lines = [
+        "import re",
+        "import unicodedata",
+        "",
+        f"PLAIN_NUMBER = re.compile({PLAIN_NUMBER.pattern!r})",
+        "",
+        *map(inspect.getsource, (level_text, level_label, level_key)),
+        "for name, column, key_of, ones, known in [",
+        *(
+            f"    ({one!a}, {one.column!a}, {key_for(one.levels).__name__}, "
+            f"{one.spellings!a}, {one.known!a}),"
+            for one in indicators
+        ),
+        "]:",
+        "    if column in named:",
+        "        cells = np.ravel(np.asarray(named[column], dtype=object))",
+        "        keys = [None if cell is None else key_of(str(cell)) for cell in cells]",
+        "        named[name] = [key in ones if key in known else np.nan for key in keys]",
     ]
+    return textwrap.indent("\n".join(lines), 8 * " ").split("\n")
 
 
 def c_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: str) -> str:
@@ -100,11 +120,15 @@ def c_source(tree: Tree, names: Sequence[str], used: Sequence[int], function: st
 
 
 def spreadsheet_indicator(name: Indicator, cell: str) -> str:
-    key = f"LOWER(TRIM({cell}))"
-    tests = [f'{key}="{word.replace(_QUOTE, 2 * _QUOTE)}"' for word in name.spellings]
+    words = [f'"{word.replace(_QUOTE, 2 * _QUOTE)}"' for word in name.spellings]
+    if key_for(name.levels) is level_text:
+        return f"IF(EXACT(TRIM({cell}),{words[0]}),1,0)"
+    tests = [f"LOWER(TRIM({cell}))={word}" for word in words]
+    numbers = filter(PLAIN_NUMBER.fullmatch, name.spellings)
+    tests += [f"IFERROR(VALUE(TRIM({cell}))={number},FALSE)" for number in numbers]
     if name.levels == TRUTH:  # as text, TRUE is in the language of the spreadsheet
-        tests = [f"OR({cell}=TRUE,{','.join(tests)})"]
-    return f"IF({tests[0]},1,0)"
+        tests.append(f"{cell}=TRUE")
+    return f"IF(OR({','.join(tests)}),1,0)" if len(tests) > 1 else f"IF({tests[0]},1,0)"
 
 
 def spreadsheet_formula(tree: Tree, cell: Callable[[int], str]) -> str:

@@ -157,3 +157,21 @@ def test_a_functions_name_is_checked_against_its_own_language():
     for export, name in (formula.c, "double"), (formula.c, "exp"), (formula.python, "np"):
         with pytest.raises(InputError, match="another name"):
             export(name)
+
+
+@pytest.mark.parametrize(
+    ("levels", "cells"),
+    [
+        ("01 02 03", ["01", "02", "03", 2, 2.0, " 3.00"]),
+        ("AA Aa aa", ["aa", " Aa", "AA"]),
+        ("1.1 1.10 1.2", ["1.10", "1.1", "1.2"]),
+    ],
+)
+def test_exports_match_levels_as_predict_does(levels, cells, tmp_path):
+    names = Data.from_arrays({"c": pd.Categorical(levels.split())}, range(3)).names
+    formula = parse("`{}` + 2*`{}` + 4*`{}`".format(*names), names)
+    expected = formula.predict({"c": cells}).tolist()
+    assert set(expected) == {1, 2, 4}
+    assert imported(formula.python(), tmp_path).predict({"c": cells}).tolist() == expected
+    cell = formulas.Parser().ast(formula.spreadsheet())[1].compile()
+    assert [float(np.ravel(cell(value))[0]) for value in cells] == expected
