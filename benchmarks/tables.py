@@ -1,4 +1,4 @@
-"""Time and peak memory of reading large tables: `python benchmarks/tables.py [ROWS]`.
+"""Time and peak memory of reading large tables: `python -m benchmarks.tables [ROWS]`.
 
 Each line is a new process, so it includes Python's start and the imports.
 """
@@ -61,6 +61,8 @@ if __name__ == "__main__":
     if "write" in sys.argv:
         write_files(rows)
     else:
+        # The commands run in another folder, and must still find this clone's sbviz.
+        os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent.parent)
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
             main(rows)
