@@ -141,3 +141,15 @@ def test_a_slow_page_still_gets_the_expression_while_the_run_moves(explore, monk
     monkeypatch.setattr(explorer.overview, "show_expression", lambda _, at: typeset.append(at))
     settled(explorer, explorer.start)
     assert any(0 < generation < 20 for generation in typeset)
+
+
+def test_a_formula_that_cannot_be_typeset_does_not_stop_the_run(explore, monkeypatch):
+    def refuse(*_):
+        raise sbviz.InputError("It nests too deeply.")
+
+    monkeypatch.setattr("sbviz.formula.typesetting.typeset", refuse)
+    monkeypatch.setattr("sbviz.widgets.explorer.session._SHARE_AT_FULL_SPEED", float("inf"))
+    monkeypatch.setattr("sbviz.widgets.echo._PATIENCE_SECONDS", 0)
+    explorer = explore("bump", start=True, **SMALL)
+    assert explorer.generation == SMALL["generations"]
+    assert "It nests too deeply." in text_of(explorer.overview)

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 import ipywidgets
 
 from sbviz.arrays import Floats
+from sbviz.errors import InputError
 from sbviz.figures.best import BestModel
 from sbviz.figures.convergence import Curves, convergence_figure
+from sbviz.figures.text import html_text
 from sbviz.formula import Formula
 from sbviz.formula.rounding import checked_rows
 from sbviz.runs import Run
@@ -71,7 +73,13 @@ class Overview(ipywidgets.Box):
         if self._typeset is None or self._typeset[0] != formula:
             if self._checked is None or self._checked[0] is not run.data:
                 self._checked = run.data, checked_rows(formula, run.data.X_train)
-            equations = typeset(formula, self._checked[1], run.data.target)
+            try:
+                equations = typeset(formula, self._checked[1], run.data.target)
+            except InputError as reason:  # no cause to stop the run
+                self._typeset = None
+                self.expression.show(())
+                self._panels["expression"].describe("Best expression", html_text(reason))
+                return
             self.expression.show(equations.lines, equations.legend)
             self._typeset = formula, equations.n_nodes
         self._panels["expression"].describe(
