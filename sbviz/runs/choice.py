@@ -19,7 +19,7 @@ _NODE_COST = 0.7
 """What a node adds to the logarithm of that score, times the number of rows."""
 
 _SIGNAL_SCORE = 2.5
-"""The standard errors by which validation must overrule the verdict that the target is noise."""
+"""The standard errors by which validation overrules the probes, or the verdict of pure noise."""
 
 
 def _validation_losses(tree: Tree, rows: Problem) -> Floats:
@@ -29,13 +29,42 @@ def _validation_losses(tree: Tree, rows: Problem) -> Floats:
         return np.where(np.isfinite(losses), losses * (100 / rows.error_scale), np.inf)
 
 
+def _lead(losses: Floats, over: Floats) -> float:
+    """By how many standard errors the first losses are lower."""
+    with np.errstate(all="ignore"):
+        gains = over - losses
+        return float(gains.sum() / (gains.std() * len(gains) ** 0.5))
+
+
 def choose(
-    trees: Sequence[Tree], costs: Floats, search: Problem, validation: Problem | None
+    trees: Sequence[Tree],
+    errors: Floats,
+    costs: Floats,
+    search: Problem,
+    validation: Problem | None,
+) -> int:
+    """The position of the best tree, among trees that come smallest first from a constant on.
+
+    `costs` are their `errors` on the search rows, raised where the probes distrust them. A true law
+    with a pole just past the rows is distrusted too, so clear evidence from validation overrules.
+    """
+    if validation is None:
+        return _best(trees, costs, search, None, [])
+    losses = [_validation_losses(tree, validation) for tree in trees]
+    wary, trusting = (_best(trees, own, search, validation, losses) for own in (costs, errors))
+    return trusting if _lead(losses[trusting], losses[wary]) > _SIGNAL_SCORE else wary
+
+
+def _best(
+    trees: Sequence[Tree],
+    costs: Floats,
+    search: Problem,
+    validation: Problem | None,
+    losses: list[Floats],
 ) -> int:
     """The position of the smallest tree that is about as good as the best on new rows.
 
-    A few validation rows rank similar models almost at random, so the search rows have a say. The
-    trees come smallest first, from a constant on, with their costs on the search rows.
+    A few validation rows rank similar models almost at random, so the search rows have a say.
     """
     rows, sizes = len(search.y), np.array([len(tree) for tree in trees])
     constants = np.array([(tree.ops == CONSTANT).sum() for tree in trees])
@@ -44,7 +73,6 @@ def choose(
     safe = int(np.argmin(np.log(costs) + sizes * np.log(rows) / np.maximum(rows - constants, 1)))
     if validation is None:
         return safe
-    losses = [_validation_losses(tree, validation) for tree in trees]
     held_out = (
         np.array([loss.sum() for loss in losses]) * validation.error_scale / search.error_scale
     )
@@ -55,6 +83,5 @@ def choose(
     best = int(np.argmax(scores <= scores.min() + ABOUT_AS_GOOD))
     if best <= safe or not np.isfinite(held_out[safe]):
         return best
-    gains = losses[safe] - losses[best]
-    needed = _SIGNAL_SCORE * gains.std() * len(gains) ** 0.5 if safe == 0 else 0.0
-    return best if gains.sum() > needed else safe
+    needed = _SIGNAL_SCORE if safe == 0 else 0.0
+    return best if _lead(losses[best], losses[safe]) > needed else safe

@@ -84,13 +84,13 @@ def _refitted(trees: list[Tree], costs: list[float], workspace: Workspace, probe
     constant_cost = search.nmse(evaluate(constant, search.X))
     pairs = [pair for pair in zip(trees, costs, strict=True) if len(pair[0]) > 1]
     trees, costs = map(list, zip((constant, constant_cost), *pairs, strict=True))
-    errors = np.maximum(costs, search.exact_nmse)
+    errors = wary = np.maximum(costs, search.exact_nmse)
     if probes:
         # New probes, since the search has learnt its way around its own.
         fresh = Probes(workspace.sample, 4 * probes, 1)
         excess = np.array([fresh.excess_of(tree) for tree in trees]) * 100 / search.error_scale
-        errors = distrusted(errors, excess) ** 2 / errors  # twice the search's own penalty
-    choice = choose(trees, errors, search, validation)
+        wary = distrusted(errors, excess) ** 2 / errors  # twice the search's own penalty
+    choice = choose(trees, errors, wary, search, validation)
     spread = np.linspace(0, 1, _MOST_REFITTED) ** 1.5 * (len(trees) - 1)
     shown = range(len(trees)) if len(trees) <= _MOST_REFITTED else spread.round().astype(int)
     whole, rows = Problem(data.X_train, data.y_train, data.weights), {}

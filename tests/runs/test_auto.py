@@ -4,9 +4,11 @@ import pytest
 
 import sbviz
 from sbviz.errors import InputError
+from sbviz.gp.evaluation import evaluate
 from sbviz.gp.guards import Probes, is_defined
 from sbviz.gp.problem import Problem, nmse
 from sbviz.gp.tree import CONSTANT
+from sbviz.runs.choice import choose
 from tests.gp import twins
 
 RNG = np.random.default_rng(0)
@@ -171,3 +173,16 @@ def test_the_time_of_scouting_is_not_taken_for_that_of_a_generation(monkeypatch)
     settings = sbviz.Settings.for_algorithm("auto", search_rows=100)
     run = sbviz.Run(sbviz.Data.from_arrays(x, np.sin(x[:, 0])), settings)
     assert len(list(run.advance(generations=3, max_seconds=10))) == 4
+
+
+def test_validation_overrules_the_probes_for_a_law_with_a_pole_past_the_rows():
+    random = np.random.default_rng(0)
+    x = random.uniform([1, 5], [12, 40], (2000, 2))
+    y = 12 * x[:, 0] / x[:, 1] + random.normal(0, 0.2, 2000)
+    search, validation = Problem(x[:1500], y[:1500]), Problem(x[1500:], y[1500:])
+    trees = [sbviz.parse(text, ["p", "f"]).tree for text in ("4", "12*p/f", "40*tanh(0.3*p/f)")]
+    errors = np.array([search.nmse(evaluate(tree, search.X)) for tree in trees])
+    assert choose(trees, errors, errors * [1, 50, 1], search, validation) == 1
+    # Without such evidence, the probes decide.
+    trees[2] = sbviz.parse("12000*tanh(0.001*p/f)", ["p", "f"]).tree
+    assert choose(trees, errors[[0, 1, 1]], errors[[0, 1, 1]] * [1, 50, 1], search, validation) == 2
