@@ -72,12 +72,17 @@ class Formula:
 
     def sympy(self) -> Any:
         """The folded formula in sympy. Each symbol is named exactly as its column."""
-        from sympy import Symbol
-
-        from sbviz.formula.symbolic import building, expression
+        from sbviz.formula.symbolic import building, with_real_functions
 
         with building():
-            return expression(fold(self.tree), lambda column: Symbol(self.names[column]))
+            return with_real_functions(self._expression())
+
+    def _expression(self) -> Any:
+        from sympy import Symbol
+
+        from sbviz.formula.symbolic import expression
+
+        return expression(fold(self.tree), lambda column: Symbol(self.names[column]))
 
     def latex(self) -> str:
         """The folded formula for LaTeX's maths mode, with every digit."""
@@ -85,7 +90,7 @@ class Formula:
         from sbviz.formula.symbolic import building
 
         with building():
-            value = self.sympy()
+            value = self._expression()
             return latex(value, {symbol: name_latex(symbol.name) for symbol in value.free_symbols})
 
     def python(self, name: str = "predict") -> str:

@@ -52,9 +52,9 @@ class Simplification:
 
     def result(self) -> Simplified:
         try:
+            original = self._formula.sympy()
+            answer = self._ask_sympy(original)
             with building():
-                original = self._formula.sympy()
-                answer = self._ask_sympy(original)
                 return self._judged(original, answer)
         except subprocess.TimeoutExpired:
             return self._unchanged(f"Simplifying was stopped after {self._seconds:g} s.")

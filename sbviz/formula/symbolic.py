@@ -20,6 +20,8 @@ _OPERATORS = {
     "/": operator.truediv,
     "^": operator.pow,
 }
+_STAND_INS = {name: sympy.Function(name) for name in ("sin", "cos", "tanh")}
+"""Unless it may multiply out, sympy moves a minus sign in and out of its own ones for ever."""
 _LARGEST_INTEGER = 1e6
 _LARGE_EXPONENT = 20
 
@@ -41,7 +43,10 @@ def number(value: float) -> sympy.Expr:
 
 
 def expression(tree: Tree, symbol: Callable[[int], sympy.Expr]) -> sympy.Expr:
-    """The tree in sympy, with `symbol(column)` for each input. Call it inside `building()`."""
+    """The tree in sympy, with `symbol(column)` for each input. Call it inside `building()`.
+
+    It prints as it should, but to compute with it, pass it through `with_real_functions`.
+    """
     terms = translate(tree, lambda c: [number(c)], lambda column: [symbol(column)], _terms)
     return sympy.Add(*terms)
 
@@ -68,7 +73,15 @@ def _operation(name: str, arguments: list[sympy.Expr]) -> sympy.Expr:
     if name == "exp" and offset.is_Float and abs(offset) > _LARGE_EXPONENT:
         # sympy takes a float out of an exponent, and exp(t) alone could overflow.
         return sympy.exp(rest + int(offset)) * sympy.exp(offset - int(offset))
-    return getattr(sympy, name)(*arguments)
+    return _STAND_INS.get(name, getattr(sympy, name))(*arguments)
+
+
+def with_real_functions(value: sympy.Expr) -> sympy.Expr:
+    """The expression with sympy's own functions for the stand-ins, and nothing else changed."""
+    arguments = tuple(map(with_real_functions, value.args))
+    if value.func in _STAND_INS.values():
+        return getattr(sympy, value.name)(*arguments, evaluate=False)
+    return value if arguments == value.args else value.func(*arguments, evaluate=False)
 
 
 def _with_plain_factor(value: sympy.Expr) -> sympy.Expr:

@@ -11,6 +11,7 @@ import pytest
 import sympy
 from openpyxl.utils import get_column_letter
 
+import sbviz
 from sbviz.errors import InputError
 from sbviz.formula import Formula, parse
 from sbviz.gp.tree import Tree
@@ -119,7 +120,7 @@ def test_bad_export_options_are_named():
 
 def through_sympy(formula, rows):
     stand_ins = {sympy.Symbol(name): sympy.Dummy() for name in formula.names}
-    with sympy.core.parameters.distribute(False):
+    with sympy.evaluate(False):
         value = formula.sympy().xreplace(stand_ins)
     return sympy.lambdify(list(stand_ins.values()), value)(*np.asarray(rows).T)
 
@@ -175,3 +176,20 @@ def test_exports_match_levels_as_predict_does(levels, cells, tmp_path):
     assert imported(formula.python(), tmp_path).predict({"c": cells}).tolist() == expected
     cell = formulas.Parser().ast(formula.spreadsheet())[1].compile()
     assert [float(np.ravel(cell(value))[0]) for value in cells] == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["tanh(-1 - p - f)", "sin(0 - (p + f))", "aq(p, 1 + 2*tanh(p*(f - 1) - 0.7))"]
+)
+def test_sympy_takes_negative_sums_under_odd_functions(text):
+    formula, rows = sbviz.parse(text, ["p", "f"]), np.array([[0.3, 1.2], [-1, 0.4]])
+    value = formula.sympy()
+    assert value.has(sympy.tanh, sympy.sin)
+    np.testing.assert_allclose(sympy.lambdify(["p", "f"], value)(*rows.T), formula.predict(rows))
+    assert formula.latex().count("\\tanh") + formula.latex().count("\\sin") == 1
+
+
+def test_sympy_gives_the_expression_that_a_user_would_write():
+    p, f = sympy.symbols("p f")
+    value = sbviz.parse("tanh(p)*f + cos(f)^2 + exp(sin(p)) + 1", ["p", "f"]).sympy()
+    assert value == sympy.tanh(p) * f + sympy.cos(f) ** 2 + sympy.exp(sympy.sin(p)) + 1
