@@ -15,7 +15,7 @@ from sbviz.gp.walking import from_leaves
 from sbviz.runs import Run
 from sbviz.sentences import counted
 from sbviz.tables import Data
-from sbviz.tables.indicators import Indicator, level_key
+from sbviz.tables.indicators import Indicator, key_for, level_key, level_text
 
 _PRUNING_ROWS = 2000
 
@@ -77,12 +77,15 @@ def _carried(model: Formula, names: tuple[str, ...]) -> Formula:
         old = model.names[column]
         if old in names or not isinstance(old, Indicator):
             return Formula(Tree.input(0), (old,)).over(names).tree
-        key = level_key(old.level)
         siblings = [n for n in names if isinstance(n, Indicator) and n.column == old.column]
+        # Spelling counts if it does in either table.
+        rules = {key_for(one.levels) for one in (old, *siblings)}
+        key_of = level_text if level_text in rules else level_key
+        key = key_of(old.level)
         for new in siblings:
-            if level_key(new.level) == key:
+            if key_of(new.level) == key:
                 return Tree.input(names.index(new))
-        if len(siblings) == 1 and level_key(siblings[0].levels[0]) == key:
+        if len(siblings) == 1 and key_of(siblings[0].levels[0]) == key:
             return Tree.call("-", Tree.constant(1), Tree.input(names.index(siblings[0])))
         return Tree.constant(0)
 

@@ -19,7 +19,10 @@ _NODE_COST = 0.7
 """What a node adds to the logarithm of that score, times the number of rows."""
 
 _SIGNAL_SCORE = 2.5
-"""The standard errors by which validation overrules the probes, or the verdict of pure noise."""
+"""The standard errors by which validation must overrule the verdict that the target is noise."""
+
+_TRUST_SCORE = 3.0
+"""Those by which it must overrule the probes."""
 
 
 def _validation_losses(tree: Tree, rows: Problem) -> Floats:
@@ -52,7 +55,7 @@ def choose(
         return _best(trees, costs, search, None, [])
     losses = [_validation_losses(tree, validation) for tree in trees]
     wary, trusting = (_best(trees, own, search, validation, losses) for own in (costs, errors))
-    return trusting if _lead(losses[trusting], losses[wary]) > _SIGNAL_SCORE else wary
+    return trusting if _lead(losses[trusting], losses[wary]) > _TRUST_SCORE else wary
 
 
 def _best(

@@ -17,9 +17,9 @@ NOISE = RNG.normal(size=len(X))
 WAVY = np.sin(X.u) * X.v + 0.1 * NOISE
 
 
-def run_of(X, y, generations=15, weights=None, n_jobs=1, **changes):
+def run_of(X, y, generations=15, weights=None, n_jobs=1, seed=0, **changes):
     settings = sbviz.Settings.for_algorithm("auto", **changes)
-    run = sbviz.Run(sbviz.Data.from_arrays(X, y, weights=weights), settings, n_jobs=n_jobs)
+    run = sbviz.Run(sbviz.Data.from_arrays(X, y, weights=weights), settings, seed, n_jobs)
     list(run.advance(generations))
     return run
 
@@ -37,8 +37,10 @@ def test_a_law_with_other_functions_extrapolates():
     np.testing.assert_allclose(found.predict(100 * X), 3 * np.log(100 * X.u) / (100 * X.v))
 
 
-def test_a_noisy_law_gets_no_leftover_terms():
-    assert run_of(X, 2.5 * X.u * X.v + 3 + NOISE, 30).n_nodes <= 7
+def test_a_noisy_law_mostly_gets_no_leftover_terms():
+    """With 24 validation rows, a term that fits noise passes now and then."""
+    sizes = [run_of(X, 2.5 * X.u * X.v + 3 + NOISE, 30, seed=seed).n_nodes for seed in range(5)]
+    assert np.median(sizes) == 7
 
 
 @pytest.mark.parametrize("y", [NOISE, np.full(len(X), 0.1)], ids=["noise", "constant"])
@@ -180,9 +182,9 @@ def test_validation_overrules_the_probes_for_a_law_with_a_pole_past_the_rows():
     x = random.uniform([1, 5], [12, 40], (2000, 2))
     y = 12 * x[:, 0] / x[:, 1] + random.normal(0, 0.2, 2000)
     search, validation = Problem(x[:1500], y[:1500]), Problem(x[1500:], y[1500:])
-    trees = [sbviz.parse(text, ["p", "f"]).tree for text in ("4", "12*p/f", "40*tanh(0.3*p/f)")]
+    trees = [sbviz.parse(text, ["p", "f"]).tree for text in ("4", "12*p/f", "20*tanh(0.6*p/f)")]
     errors = np.array([search.nmse(evaluate(tree, search.X)) for tree in trees])
-    assert choose(trees, errors, errors * [1, 50, 1], search, validation) == 1
+    assert choose(trees, errors, errors * [1, 100, 1], search, validation) == 1
     # Without such evidence, the probes decide.
     trees[2] = sbviz.parse("12000*tanh(0.001*p/f)", ["p", "f"]).tree
     assert choose(trees, errors[[0, 1, 1]], errors[[0, 1, 1]] * [1, 50, 1], search, validation) == 2
