@@ -50,13 +50,6 @@ def fits(folder):
     return [tuple(map(int, line.split())) for line in lines]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def plan_of(datasets, algorithms, seeds, generations=4, test_share=0.25):
     budget = Budget(generations, None)
     entries = named_algorithms(algorithms, budget)

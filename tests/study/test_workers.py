@@ -23,8 +23,8 @@ from tests.study.examples import (
     fits,
     in_this_process,
     plan_of,
-    wait_until,
 )
+from tests.waiting import wait_until
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.waiting import wait_until
+
 NAME = "<img src=x onerror=alert(1)> $x$ %{y}"
 THREADS = "sum(t.name == 'sbviz' for t in __import__('threading').enumerate())"
 
@@ -117,7 +119,8 @@ def test_the_stop_button_and_running_the_cell_again_leave_no_thread(lab):
         # plotly keeps a plot's data and listeners until it is purged.
         notebook.page.wait_for_function("() => `${plots.map(plot => +!!plot.data)}` == '0,0,1,1'")
         expect(states).to_have_text(["Running", "Running"])
-        assert notebook.evaluate(THREADS) == 2
+        # The closed explorer's thread first ends the piece of work that it is on.
+        wait_until(lambda: notebook.evaluate(THREADS) == 2)
         assert notebook.evaluate("[__import__('gc').collect(), first() is None]")[1]
 
         notebook.command("notebook:interrupt-kernel")
