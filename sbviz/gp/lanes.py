@@ -168,11 +168,11 @@ def _lesser(builder: Any, one: Any, other: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", other, one), other, one)
 
 
-def _total(builder: Any, vector: Any, combine: Callable[..., Any]) -> Any:
-    while (half := vector.type.count // 2) > 0:
+def _narrowed(builder: Any, vector: Any, width: int, combine: Callable[..., Any]) -> Any:
+    while (half := vector.type.count // 2) >= width:
         halves = (shuffle(builder, vector, vector, range(at, at + half)) for at in (0, half))
         vector = combine(builder, *halves)
-    return builder.extract_element(vector, _INDEX(0))
+    return vector
 
 
 def row_loop(
@@ -191,6 +191,8 @@ def row_loop(
     processor's cache, for a later loop that would otherwise wait for them.
     """
     combine, start = (_lesser, np.inf) if least else (_add, 0.0)
+    width = LANES if sums < 4 else 4  # or the totals alone would fill every register
+    blank = ir.VectorType(ir.DoubleType(), width)([start] * width)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kinds, operands = signature.args[1], cgutils.unpack_tuple(builder, arguments[1])
@@ -200,9 +202,7 @@ def row_loop(
         fetched = [
             context.make_array(kind)(context, builder, row) for kind, row in pairs[len(readers) :]
         ]
-        totals = [
-            cgutils.alloca_once_value(builder, _DOUBLES([start] * LANES)) for _ in range(sums)
-        ]
+        totals = [cgutils.alloca_once_value(builder, blank) for _ in range(sums)]
         done = builder.append_basic_block()
         switch = builder.switch(arguments[0], done)
         for choice, body in enumerate(bodies):
@@ -216,10 +216,12 @@ def row_loop(
                 if writes:
                     _store(builder, results.pop(0), vector_at(builder, first.data, at[0]))
                 for total, term in zip(totals, results, strict=True):
-                    builder.store(combine(builder, builder.load(total), term), total)
+                    part = _narrowed(builder, term, width, combine)
+                    builder.store(combine(builder, builder.load(total), part), total)
             builder.branch(done)
         builder.position_at_end(done)
-        results = [_total(builder, builder.load(total), combine) for total in totals]
+        ends = (_narrowed(builder, builder.load(total), 1, combine) for total in totals)
+        results = [builder.extract_element(end, _INDEX(0)) for end in ends]
         return context.make_tuple(builder, signature.return_type, results)
 
     def loop(_context: Any, _choice: Any, operands: Any) -> Any:
