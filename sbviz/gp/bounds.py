@@ -38,18 +38,19 @@ def distance_at(
     return shifted + apart * apart if scaling == UNSCALED else shifted
 
 
-@step
+@inlined_step
 def bound_distances(
-    query: Any, leader: Any, products: Records, summaries: Floats, scaling: int, bounds: Floats
+    query: Any, leader: Any, products: Records, summaries: Floats, bounds: Floats, scaling: int
 ) -> None:
     """Bound the query's distances, from the products of a leader that is at most `apart` away."""
     mean, spread, apart = query["mean"], query["spread"], query["apart"]
     norm, slack = leader["norm"], leader["slack"]
+    kept, bent = 1 - apart * apart / 4, apart / 8
     for at in range(len(bounds)):
         # The triangle inequality: first for the rounding of both codes, then on the unit sphere.
         gap = chord(products[at], norm + summaries[NORM, at], scaling)
         gap -= slack + summaries[SLACK, at]
-        gap = gap * (1 - apart * apart / 4) - apart * (1 - gap * gap / 8)
+        gap = gap * (kept + bent * gap) - apart
         bounds[at] = distance_at(gap, mean, spread, summaries, at, scaling)
 
 

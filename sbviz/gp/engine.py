@@ -12,6 +12,7 @@ from sbviz.gp.forest import Forest
 from sbviz.gp.functions import op_of
 from sbviz.gp.lanes import LANES
 from sbviz.gp.library import Library, build_library
+from sbviz.gp.nodes import NONE
 from sbviz.gp.outputs import Scratch, do_chores
 from sbviz.gp.pool import Pool
 from sbviz.gp.problem import Problem
@@ -19,7 +20,7 @@ from sbviz.gp.queries import Batch
 from sbviz.gp.random_trees import ramped_half_and_half
 from sbviz.gp.rdo import find_matches
 from sbviz.gp.scaling import SCALED
-from sbviz.gp.settings import OPERATORS, SEARCH_SCALINGS, Settings
+from sbviz.gp.settings import OPERATORS, SEARCH_SCALINGS, SEARCHING, Settings
 from sbviz.gp.static_library import pin_all_trees, static_height
 from sbviz.gp.tree import Tree
 from sbviz.gp.variations import AGX, Grammar, Rules
@@ -58,10 +59,12 @@ class Engine:
         settings: Settings,
         helpers: Executor | None = None,
         threads: int = 1,
-        searches: bool | None = None,
+        replays: str | None = None,
     ) -> None:
+        """`replays` is the operator of a variation that is done again, to be shown in full."""
         self.problem, self.settings, self._helpers = problem, settings, helpers
-        self._searches = settings.searches if searches is None else searches
+        self._is_replay = replays is not None
+        self._searches = replays in SEARCHING if self._is_replay else settings.searches
         scaling = SEARCH_SCALINGS.index(settings.search_scaling)
         self.rules = Rules(
             settings.max_height, settings.max_tree_nodes, settings.scale_target, scaling
@@ -214,6 +217,10 @@ class Engine:
             self._batches = [Batch.allocate(self.length, room) for _ in range(threads)]
         problem = self.problem
         reaches = self.reaches(library, brood)
+        if self.rules.scaling == SCALED and not self._is_replay:
+            # Some tree wins, and even a leaf under its scaling would be too large.
+            rest = self.sizes[variations["parent"]] - brood.replaced_sizes
+            reaches[(rest + 5 > self.rules.max_nodes) & (reaches > 0)] = NONE
         given = self.pool.store, library, self.roots, brood, slots, reaches
 
         def job(thread: int) -> None:

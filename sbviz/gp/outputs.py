@@ -134,7 +134,7 @@ def output(store: Store, number: int, scratch: Scratch, level: int, own_from: in
     return scratch.stack[level]  # type: ignore[no-any-return]
 
 
-@step
+@inlined_step
 def _measure(
     store: Store,
     number: int,
@@ -162,7 +162,7 @@ def _measure(
         encode(values, mean, variance, basis, store.codes[facts["code_row"]], facts, ahead)
 
 
-@step
+@inlined_step
 def _score(facts: Any, values: Floats, target: Target, scale_error: bool, ahead: Ahead) -> None:
     a, b, error = fit(target, values, SCALED if scale_error else UNSCALED, ahead)
     # Where a and b * output nearly cancel, or the fit is close, a prediction's rounding shows.

@@ -34,7 +34,7 @@ QUERY = np.dtype(
         ("variance", "f8"),
         ("apart", "f8"),  # no less than the distance from the leader's unit vector
         ("slot", "i8"),
-        ("reach", "i8"),  # the number of candidates that fit
+        ("reach", "i8"),  # the number of candidates that fit, or NONE not to search
         ("leader", "i8"),  # itself or an earlier query; NONE if it has no code
         ("twin", "i8"),  # an earlier query that must have the same nearest tree, or NONE
         ("tree", "i8"),
@@ -105,7 +105,7 @@ def enter(
         return
     mean, variance = moments(desired, target.weights, target.anchor)
     query["mean"], query["variance"] = mean, variance
-    if query["reach"] == 0 or not 0 < variance < math.inf:
+    if query["reach"] <= 0 or not 0 < variance < math.inf:
         return
     encode(desired, mean, variance, basis, batch.codes[place], query, ahead)
     # The rest of this batch will take the places of the oldest queries.
@@ -177,7 +177,11 @@ def bounds_of(batch: Batch, place: int, library: Library, codes: Records, scalin
         fill(bounds[:reach], 0.0)
         return bounds
     products, summaries = batch.products[leader], library.summaries
-    bound_distances(query, batch.queries[leader], products, summaries, scaling, bounds[:reach])
+    given = query, batch.queries[leader], products, summaries, bounds[:reach]
+    if scaling == SCALED:  # as a constant, it gets a shorter loop of its own
+        bound_distances(*given, SCALED)
+    else:
+        bound_distances(*given, scaling)
     if leader != place:  # first the likeliest, then all that might beat it
         limit = least(bounds)
         for _ in range(2):

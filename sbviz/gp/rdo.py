@@ -3,7 +3,7 @@
 import math
 
 from sbviz.arrays import Floats, Integers, Records
-from sbviz.compiling import inlined_step, kernel, step
+from sbviz.compiling import inlined_step, kernel
 from sbviz.gp.backpropagation import HAS_IMPOSSIBLE_ROW, PLAIN, backpropagate, midpoint
 from sbviz.gp.breeding import Brood, Walk
 from sbviz.gp.library import Library
@@ -19,6 +19,7 @@ from sbviz.gp.variations import (
     GRAFTED,
     IMPOSSIBLE_ROW,
     NO_EFFECT,
+    TOO_LARGE,
     Rules,
 )
 
@@ -77,7 +78,7 @@ def _last_siblings(store: Store, root: int, position: int, walk: Walk) -> Ahead:
     return cached_row(store, last), cached_row(store, other)
 
 
-@step
+@inlined_step
 def _answer(
     store: Store,
     library: Library,
@@ -101,6 +102,9 @@ def _answer(
         )
     if not math.isfinite(target.mean + target.variance):
         variation["outcome"] = IMPOSSIBLE_ROW
+        return
+    if query["reach"] == NONE:
+        variation["outcome"] = TOO_LARGE
         return
     if query["twin"] != NONE and batch.queries[query["twin"]]["tree"] != NONE:
         tree = match_node(store, batch.queries[query["twin"]]["tree"], target, scaling, scratch)

@@ -19,7 +19,7 @@ from sbviz.gp.problem import Problem
 from sbviz.gp.rdo import desire, leave_out_free_rows
 from sbviz.gp.scaling import Target, moments
 from sbviz.gp.search import best_constant, match_node
-from sbviz.gp.settings import SEARCHING, WEIGHTED_OPERATORS, Settings
+from sbviz.gp.settings import WEIGHTED_OPERATORS, Settings
 from sbviz.gp.tree import CONSTANT, Tree
 from sbviz.gp.variations import (
     AGX,
@@ -97,7 +97,7 @@ class Replay:
         whole_number("node", case.node, 0, len(case.parent) - 1)
         self.case, self.origin = case, ORIGINS.index(case.operator)
         self.engine = engine = engine_type(case.settings)(
-            case.problem, case.settings, searches=case.operator in SEARCHING
+            case.problem, case.settings, replays=case.operator
         )
         # Absent trees are stood in for by the parent, so that each has a fixed index.
         trees = [case.parent, case.mate or case.parent, case.subtree or case.parent]

@@ -39,6 +39,7 @@ def assert_same(one, other):
     [
         *((name, {}) for name in ALGORITHMS),
         ("rdo+ls+xls", MIXED),
+        ("rdo+ls+xls", {"max_nodes": 13}),  # the run skips searches that cannot fit; a replay not
         ("rdo+ls", {"search_scaling": "shift", "library": "static"}),
     ],
 )
