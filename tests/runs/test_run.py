@@ -39,7 +39,8 @@ def assert_same(one, other):
     [
         *((name, {}) for name in ALGORITHMS),
         ("rdo+ls+xls", MIXED),
-        ("rdo+ls+xls", {"max_nodes": 13}),  # the run skips searches that cannot fit; a replay not
+        # Only the run skips a search whose least match cannot fit. Here every match is the least.
+        ("rdo+ls+xls", {"max_nodes": 13, "library": "static", "library_height": 0}),
         ("rdo+ls", {"search_scaling": "shift", "library": "static"}),
     ],
 )
