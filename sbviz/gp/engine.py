@@ -70,7 +70,9 @@ class Engine:
             settings.max_height, settings.max_tree_nodes, settings.scale_target, scaling
         )
         self.grammar = _grammar(problem, settings)
-        self.pool = Pool(problem.inputs, min(CACHE_BYTES, available_bytes() // 3))
+        # Without searches, a new node's output is mostly read just once.
+        caches_late = not (self._searches or self._is_replay)
+        self.pool = Pool(problem.inputs, min(CACHE_BYTES, available_bytes() // 3), caches_late)
         self.roots: Integers = np.empty(0, np.int64)
         self.library: Library = build_library(
             self.pool.nodes, self.pool.facts, 0, scaling, "size", 0

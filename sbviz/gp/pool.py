@@ -86,6 +86,7 @@ def _list_needs(
     nodes: Records,
     facts: Records,
     cached_from: int,
+    cached_to: int,
     measured_to: int,
     max_height: int,
     library_height: int,
@@ -102,7 +103,7 @@ def _list_needs(
         base = unwrap(nodes, number)[0] if known["row"] == NONE else number
         needs[0, rows] = base
         is_read = node["kind"] != FIXED and nodes[base]["height"] < max_height  # by a parent
-        if facts[base]["row"] == NONE and is_read and base >= cached_from:
+        if facts[base]["row"] == NONE and is_read and cached_from <= base < cached_to:
             rows += not facts[base]["chores"] & COMPUTE
             facts[base]["chores"] |= COMPUTE
         fits = (
@@ -139,10 +140,14 @@ def _assign_chores(
 class Pool:
     """Live nodes with their outputs and codes. The first `pinned` never die and are not cached."""
 
-    def __init__(self, inputs: Floats, cache_bytes: int) -> None:
-        """`inputs` has a padded row per input."""
+    def __init__(self, inputs: Floats, cache_bytes: int, caches_late: bool = False) -> None:
+        """`inputs` has a padded row per input.
+
+        With `caches_late`, a node gets its row only once it has outlived a `keep`. Most never do.
+        """
+        self._caches_late = caches_late
         self.nodes, self.facts, self.table = np.empty(0, NODE), np.empty(0, FACTS), new_table(0)
-        self.pinned = self._known = 0
+        self.pinned = self._known = self._survivors = 0
         self._cache = Rows(inputs, len(inputs), len(inputs) + cache_bytes // inputs[0].nbytes)
         self._codes = Rows(aligned_empty((1, inputs.shape[1]), np.int16), 0, 2**31)
 
@@ -188,6 +193,7 @@ class Pool:
         renumber(self.nodes, self.table, numbers)
         self._cache.take_back(freed[0, :rows])
         self._codes.take_back(freed[1, :code_rows])
+        self._survivors = int(numbers[: self._known].max(initial=NONE)) + 1
         self._known = count
         return numbers[roots]
 
@@ -211,7 +217,8 @@ class Pool:
         """
         nodes, facts = self.nodes[: len(self)], self.facts[: len(self)]
         needs = np.empty((2, len(self) + 1), np.int64)
-        limits = self.pinned, self.pinned or len(self), max_height, library_height, library_nodes
+        cached = self.pinned, self._survivors if self._caches_late else len(self)
+        limits = *cached, self.pinned or len(self), max_height, library_height, library_nodes
         rows, codes = _list_needs(nodes, facts, *limits, AFFINE if with_affine else VARYING, needs)
         count = _assign_chores(
             facts, needs, self._cache.lend(rows), self._codes.lend(codes), members
