@@ -96,7 +96,6 @@ class Run:
         if after is None and self.settings.scouts:
             seconds = SCOUTING_SHARE * (budget.max_seconds or math.inf)
             seed_trees += tuple(scout(self.workspace.search, self.settings, self.seed, seconds))
-        scouting_seconds = time.perf_counter() - started
         events = evolve(
             self.workspace.search,
             self.settings,
@@ -105,7 +104,7 @@ class Run:
             threads=thread_count(self.n_jobs),
             seed_trees=seed_trees[: self.settings.population_size],
             after=after,
-            seconds_before=scouting_seconds,
+            seconds_before=time.perf_counter() - started,
         )
         with closing(events):
             while after is None or budget.allows_another(
@@ -121,9 +120,11 @@ class Run:
                     # Another iterator may have got here first, with the same event.
                     if event.number == len(self.events):
                         self._record.append(event)
-                latest = event.seconds - (after.seconds if after else scouting_seconds)
-                # Smoothed, since a large table's finish is judged to take many times as long.
-                after, pace = event, (latest + 2 * (pace or latest)) / 3
+                if after:  # the first population also pays for memory, so it sets no pace
+                    latest = event.seconds - after.seconds
+                    # Smoothed, since a large table's finish is judged to take many times as long.
+                    pace = (latest + 2 * (pace or latest)) / 3
+                after = event
                 yield event
 
     @property

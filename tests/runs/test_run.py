@@ -122,6 +122,19 @@ def test_the_first_budget_reached_ends_the_run():
         new_run().advance(max_seconds=0)
 
 
+def test_a_slow_first_population_does_not_end_a_run_that_has_time_left(monkeypatch):
+    finished(0)
+    clock, adopt = [0.0], engine.Engine.adopt
+
+    def timed_adopt(self, *trees):
+        clock[0] += 1 if len(self.roots) else 6
+        adopt(self, *trees)
+
+    monkeypatch.setattr(engine.Engine, "adopt", timed_adopt)
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    assert [event.seconds for event in new_run().advance(max_seconds=10)] == [6, 7, 8, 9, 10]
+
+
 def test_past_its_memory_budget_a_run_keeps_the_latest_generations_and_the_ancestry():
     whole, lean = finished(150), finished(150, record_megabytes=1)
     assert 20 < lean.first_kept < 140
