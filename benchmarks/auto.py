@@ -1,6 +1,7 @@
 """`auto` against Operon, against the paper, against linear regression, and against itself.
 
     python -m benchmarks.auto {operon,paper,blowups,ablation} [--jobs N]
+    python -m benchmarks.auto blowups --change "no probes"
 
 Every fit has one thread. Seeds count from 100, since `auto` was developed on those below 20.
 Operon is not a dependency: `pip install pyoperon`.
@@ -132,8 +133,8 @@ def paper(pool):
     show_against(medians(ours), best.to_frame("nmse"))
 
 
-def blowups(pool):
-    ours = results(pool, fit_auto, 30)
+def blowups(pool, change="auto"):
+    ours = results(pool, fit_auto, 30, **ABLATIONS[change])
     ratios = ours.nmse / results(pool, fit_linear, 30).nmse
     table = medians(ours).assign(worst_ratio=ratios.groupby("dataset").max())
     print(table.to_string(float_format="{:.3g}".format))
@@ -156,5 +157,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--jobs", type=int, default=1, help="Fits at a time. Give each a core.")
-    arguments = parser.parse_args()
-    parts[arguments.part](Parallel(arguments.jobs))
+    parser.add_argument("--change", choices=ABLATIONS, default=argparse.SUPPRESS)
+    options = vars(parser.parse_args())
+    parts[options.pop("part")](Parallel(options.pop("jobs")), **options)

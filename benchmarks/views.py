@@ -110,7 +110,7 @@ def inspector_and_report(meter, run):
     each_tab(meter, "inspector", inspector)
     inspector.tabs.selected_index = 0
     editor = inspector.editor
-    edits = {"replace": lambda: editor.replace(len(editor.formula.tree) - 1), "refit": editor.refit}
+    edits = {"replace": lambda: editor.replace(1, "x0*x1"), "refit": editor.refit}
     for name, edit in (edits | {"prune": lambda: editor.prune(max_nodes=9)}).items():
         with meter(f"inspector: {name}"):
             inspector.edit(edit)
